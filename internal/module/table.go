@@ -1,0 +1,112 @@
+package module
+
+import (
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Provider supplies functions to one Salt module. Several providers may share a name, either to split a large
+// module or as alternatives, such as apt and dnf for "pkg".
+type Provider struct {
+	Name  string
+	Funcs func() []Func
+	// Available says why the provider cannot work on this host, as __virtual__ does. Nil means that it always can.
+	Available func(*Env) error
+}
+
+// Table finds functions by name. It does no work until a module is asked for.
+type Table struct {
+	providers []Provider
+
+	mu     sync.Mutex
+	loaded map[string]map[string]*Func
+}
+
+// NewTable returns a table in which the first available provider of a function wins.
+func NewTable(providers []Provider) *Table {
+	return &Table{providers: providers, loaded: map[string]map[string]*Func{}}
+}
+
+// Lookup returns the function "module.function", or a *NotAvailableError.
+func (t *Table) Lookup(env *Env, name string) (*Func, error) {
+	moduleName, _, _ := strings.Cut(name, ".")
+	funcs, reason := t.load(env, moduleName)
+	if fn, ok := funcs[name]; ok {
+		return fn, nil
+	}
+	return nil, &NotAvailableError{Name: name, Reason: reason}
+}
+
+// Has reports whether Lookup would succeed.
+func (t *Table) Has(env *Env, name string) bool {
+	_, err := t.Lookup(env, name)
+	return err == nil
+}
+
+// Modules returns the sorted names of the modules that are available.
+func (t *Table) Modules(env *Env) []string {
+	var names []string
+	for _, provider := range t.providers {
+		if funcs, _ := t.load(env, provider.Name); len(funcs) > 0 {
+			names = append(names, provider.Name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Names returns the sorted full names of the available functions of one module.
+func (t *Table) Names(env *Env, moduleName string) []string {
+	funcs, _ := t.load(env, moduleName)
+	names := make([]string, 0, len(funcs))
+	for name := range funcs {
+		names = append(names, name)
+	}
+	slices.Sort(names)
+	return names
+}
+
+// Reload makes the table ask its providers again whether they are available.
+func (t *Table) Reload() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	clear(t.loaded)
+}
+
+// load does not remember an unavailable module, since an earlier state may install what it lacks.
+func (t *Table) load(env *Env, moduleName string) (funcs map[string]*Func, reason error) {
+	t.mu.Lock()
+	funcs, ok := t.loaded[moduleName]
+	t.mu.Unlock()
+	if ok {
+		return funcs, nil
+	}
+
+	// The lock is free here because Available may look up other functions.
+	funcs = map[string]*Func{}
+	for _, provider := range t.providers {
+		if provider.Name != moduleName {
+			continue
+		}
+		if provider.Available != nil {
+			if err := provider.Available(env); err != nil {
+				reason = err
+				continue
+			}
+		}
+		for _, fn := range provider.Funcs() {
+			fn.Name = moduleName + "." + fn.Name
+			if _, taken := funcs[fn.Name]; !taken {
+				funcs[fn.Name] = &fn
+			}
+		}
+	}
+	if len(funcs) == 0 {
+		return nil, reason
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.loaded[moduleName] = funcs
+	return funcs, nil
+}
