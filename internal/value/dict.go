@@ -18,6 +18,7 @@ type Dict struct {
 	entries []entry
 	index   map[any]int // made only once a scan would be slower
 	removed int         // entries whose key is nil
+	ordered bool
 }
 
 type entry struct {
@@ -29,6 +30,13 @@ const scanLimit = 8
 
 // NewDict returns an empty dict.
 func NewDict() *Dict { return &Dict{} }
+
+// NewOrderedDict returns Python's OrderedDict, which is what a mapping in an SLS file becomes.
+// It differs from a dict only in that the YAML dumper does not sort its keys.
+func NewOrderedDict() *Dict { return &Dict{ordered: true} }
+
+// IsOrdered reports whether d, or the dict that it is a copy of, came from NewOrderedDict.
+func (d *Dict) IsOrdered() bool { return d != nil && d.ordered }
 
 // Len returns the number of keys.
 func (d *Dict) Len() int {
@@ -169,7 +177,7 @@ func (d *Dict) compact() {
 }
 
 // Clear removes every key.
-func (d *Dict) Clear() { *d = Dict{} }
+func (d *Dict) Clear() { *d = Dict{ordered: d.ordered} }
 
 // All yields keys and values in insertion order. The loop may set or remove the key it is at; keys that it adds
 // are not visited.
@@ -211,7 +219,7 @@ func (d *Dict) Copy() *Dict {
 	if d == nil {
 		return NewDict()
 	}
-	return &Dict{slices.Clone(d.entries), maps.Clone(d.index), d.removed}
+	return &Dict{slices.Clone(d.entries), maps.Clone(d.index), d.removed, d.ordered}
 }
 
 // DeepCopy is the function DeepCopy for a dict.
