@@ -1,0 +1,132 @@
+package pyre
+
+import (
+	"slices"
+	"unicode/utf8"
+
+	"pinch/internal/value"
+)
+
+// Match is one match and its groups. Group 0 is the whole match.
+type Match struct {
+	re      *Regexp
+	text    string
+	spans   [][2]int
+	endChar int
+}
+
+// Start returns the byte offset at which the match begins.
+func (m *Match) Start() int { return m.spans[0][0] }
+
+// End returns the byte offset just after the match.
+func (m *Match) End() int { return m.spans[0][1] }
+
+// Span returns the byte offsets of a group, or -1 and -1 if it took no part.
+func (m *Match) Span(group int) (start, end int) {
+	if group < 0 || group >= len(m.spans) {
+		return -1, -1
+	}
+	return m.spans[group][0], m.spans[group][1]
+}
+
+// Group returns the text of a group, or "" if it took no part.
+func (m *Match) Group(group int) string {
+	start, end := m.Span(group)
+	if start < 0 {
+		return ""
+	}
+	return m.text[start:end]
+}
+
+// Named is Group by name.
+func (m *Match) Named(name string) string { return m.Group(slices.Index(m.re.names, name)) }
+
+// Groups is Python's match.groups(), with None for a group that took no part.
+func (m *Match) Groups() value.Tuple {
+	groups := make(value.Tuple, m.re.NumGroups())
+	for i := range groups {
+		groups[i] = m.groupValue(i + 1)
+	}
+	return groups
+}
+
+// GroupDict is Python's match.groupdict().
+func (m *Match) GroupDict() *value.Dict {
+	groups := value.NewDict()
+	for n, name := range m.re.names {
+		if name != "" {
+			groups.Set(name, m.groupValue(n))
+		}
+	}
+	return groups
+}
+
+func (m *Match) groupValue(group int) value.Value {
+	if m.spans[group][0] < 0 {
+		return value.None
+	}
+	return value.Str(m.Group(group))
+}
+
+// Found is this match's item in the result of re.findall: the whole match, its only group, or a tuple of groups.
+func (m *Match) Found() value.Value {
+	count := m.re.NumGroups()
+	if count <= 1 {
+		return value.Str(m.Group(count))
+	}
+	groups := make(value.Tuple, count)
+	for i := range groups {
+		groups[i] = value.Str(m.Group(i + 1))
+	}
+	return groups
+}
+
+// subject is a text as the characters that regexp2 wants, with a cursor that maps them back to bytes.
+type subject struct {
+	text           string
+	chars          []rune
+	atChar, atByte int
+}
+
+// A byte that is not UTF-8 becomes a lone surrogate, as with Python's surrogateescape. No valid text has those.
+const strayByte = 0xDC00
+
+func newSubject(text string, bytes bool) *subject {
+	return &subject{text: text, chars: decode(text, bytes)}
+}
+
+func decode(text string, bytes bool) []rune {
+	chars := make([]rune, 0, len(text))
+	for i := 0; i < len(text); {
+		char, size := rune(text[i]), 1
+		if char >= utf8.RuneSelf && !bytes {
+			if char, size = utf8.DecodeRuneInString(text[i:]); size == 1 {
+				char = strayByte + rune(text[i])
+			}
+		}
+		chars = append(chars, char)
+		i += size
+	}
+	return chars
+}
+
+// encode is the inverse of decode for one character.
+func encode(char rune, bytes bool) string {
+	if bytes || !utf8.ValidRune(char) {
+		return string([]byte{byte(char)})
+	}
+	return string(char)
+}
+
+func (s *subject) offset(char int) int {
+	if len(s.chars) == len(s.text) {
+		return char
+	}
+	for ; s.atChar < char; s.atChar++ {
+		s.atByte += max(1, utf8.RuneLen(s.chars[s.atChar]))
+	}
+	for ; s.atChar > char; s.atChar-- {
+		s.atByte -= max(1, utf8.RuneLen(s.chars[s.atChar-1]))
+	}
+	return s.atByte
+}
