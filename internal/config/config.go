@@ -11,10 +11,15 @@ import (
 
 // Config is Salt's opts: the defaults, with the config files and the command line on top.
 // It keeps keys that Pinch does not know, since templates read them.
-type Config struct{ opts *value.Dict }
+type Config struct {
+	opts *value.Dict
+	// What Load learnt on the way, for Check: where each setting was made, and what looked odd.
+	origins  map[string]*file
+	warnings []string
+}
 
 // FromDict wraps opts that are already complete, such as those that the daemon hands to a worker.
-func FromDict(opts *value.Dict) *Config { return &Config{opts} }
+func FromDict(opts *value.Dict) *Config { return &Config{opts: opts} }
 
 // Dict returns the settings themselves, not a copy.
 func (c *Config) Dict() *value.Dict { return c.opts }
@@ -23,7 +28,7 @@ func (c *Config) Dict() *value.Dict { return c.opts }
 func (c *Config) With(overrides *value.Dict) *Config {
 	opts := c.opts.Copy()
 	opts.Update(overrides)
-	return &Config{opts}
+	return &Config{opts: opts, origins: c.origins, warnings: c.warnings}
 }
 
 // Get returns a setting, or nil if there is none.
@@ -45,6 +50,13 @@ func (c *Config) Int(key string) int { return int(c.number(key)) }
 func (c *Config) Seconds(key string) time.Duration {
 	return time.Duration(c.number(key) * float64(time.Second))
 }
+
+// Masterless reports whether the minion works without a master.
+func (c *Config) Masterless() bool {
+	return c.Str("master_type") == "disable" || (c.localFiles() && !c.Bool("use_master_when_local"))
+}
+
+func (c *Config) localFiles() bool { return c.Str("file_client") == "local" || c.Bool("local") }
 
 func (c *Config) number(key string) float64 {
 	if n, ok := value.AsFloat(c.Get(key)); ok {

@@ -1,0 +1,129 @@
+package config
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"pinch/internal/value"
+)
+
+// A gap is a setting of Salt's that Pinch cannot honour.
+type gap struct {
+	key string
+	// inUse narrows down when a setting that is true or not empty asks for something. Nil means always.
+	inUse  condition
+	remark string
+}
+
+// refused lists the gaps that would make the minion unreachable, less safe, or wrong without a sign.
+func refused() []gap {
+	return []gap{
+		{"transport", withMaster(otherThan("zeromq")), "must be zeromq, the only transport that Pinch speaks"},
+		{"master_type", withMaster(otherThan("str")), "must be str or disable: Pinch works with one master"},
+		{"master", withMaster(hasSeveral), "lists several masters, and Pinch works with one"},
+		{"discovery", withMaster(isSet), "is not supported by Pinch; set 'master' instead"},
+		{"source_address", withMaster(isSet), "is not supported: Pinch lets the system choose where it connects from"},
+		{"source_interface_name", withMaster(isSet), "is not supported: Pinch lets the system choose where it connects from"},
+		{"source_ret_port", withMaster(isSet), "is not supported: Pinch lets the system choose where it connects from"},
+		{"source_publish_port", withMaster(isSet), "is not supported: Pinch lets the system choose where it connects from"},
+		{"fips_mode", nil, "is not supported: Pinch does not limit itself to FIPS algorithms"},
+
+		{"fileserver_backend", withLocalFiles(otherThan("roots")), "must be roots: without a master, Pinch reads only file_roots"},
+		{"ext_pillar", withLocalFiles(isSet), "is not supported: without a master, Pinch reads only pillar_roots"},
+		{"decrypt_pillar", withLocalFiles(isSet), "is not supported without a master: the values would stay encrypted"},
+		{"master_tops", withLocalFiles(isSet), "is not supported: without a master, Pinch reads only top files"},
+
+		{"sudo_user", nil, "is not supported: Pinch would run jobs as its own user"},
+		{"module_executors", otherThan("direct_call"), "must be direct_call: Pinch has no other executor"},
+		{"disable_modules", nil, "is not supported: Pinch would still run those modules"},
+		{"whitelist_modules", nil, "is not supported: Pinch would still run the other modules"},
+		{"renderer_blacklist", nil, "is not supported: Pinch would still use those renderers"},
+		{"renderer_whitelist", nil, "is not supported: Pinch would still use the other renderers"},
+		{"providers", nil, "is not supported: Pinch chooses each module's provider itself"},
+		{"global_state_conditions", nil, "is not supported: Pinch would run states whatever the conditions"},
+		{"disabled_requisites", nil, "is not supported: Pinch would still follow those requisites"},
+		{"snapper_states", nil, "is not supported: Pinch would run states without taking snapshots"},
+	}
+}
+
+// ignored lists the gaps that only cost a side feature.
+func ignored() []gap {
+	return []gap{
+		{"beacons", nil, "is ignored: Pinch runs no beacons"},
+		{"schedule", hasOwnJobs, "is ignored: Pinch runs no scheduled jobs"},
+		{"engines", nil, "is ignored: Pinch runs no engines"},
+		{"reactor", nil, "is ignored: Pinch runs no reactor"},
+		{"mine_functions", nil, "is ignored: Pinch sends nothing to the mine"},
+		{"return", nil, "is ignored: Pinch returns only to the master"},
+		{"startup_states", nil, "is ignored: Pinch runs no states when it starts"},
+		{"grains_refresh_every", nil, "is ignored: Pinch collects grains at start and on saltutil.refresh_grains"},
+		{"metadata_server_grains", nil, "is ignored: Pinch has no grains from a cloud's metadata"},
+		{"fibre_channel_grains", nil, "is ignored: Pinch has no fc_wwn grain"},
+		{"iscsi_grains", nil, "is ignored: Pinch has no iscsi_iqn grain"},
+		{"nvme_grains", nil, "is ignored: Pinch has no nvme_nqn grain"},
+		{"module_dirs", nil, "is ignored: Pinch loads no Python modules"},
+		{"states_dirs", nil, "is ignored: Pinch loads no Python modules"},
+		{"grains_dirs", nil, "is ignored: Pinch loads no Python modules"},
+		{"render_dirs", nil, "is ignored: Pinch loads no Python modules"},
+		{"modules_max_memory", otherThan("-1", "0"), "is ignored: Pinch sets no such limit"},
+		{"tracing", isEnabled, "is ignored: Pinch exports no traces"},
+		{"metrics", isEnabled, "is ignored: Pinch exports no metrics"},
+	}
+}
+
+// Check reports the settings that Pinch cannot honour: in err those that should stop it from starting, and in
+// warnings the others, along with what Load found odd.
+func (c *Config) Check() (warnings []string, err error) {
+	var failures []error
+	for _, remark := range c.remarksOn(refused()) {
+		failures = append(failures, errors.New(remark))
+	}
+	warnings = slices.Concat(c.warnings, c.remarksOn(ignored()))
+	for key, v := range c.opts.Fields() {
+		if text, ok := v.(value.Str); ok && strings.HasPrefix(string(text), "sdb://") {
+			warnings = append(warnings, c.about(key, "stays as it is written: Pinch does not look up sdb:// values"))
+		}
+	}
+	return warnings, errors.Join(failures...)
+}
+
+func (c *Config) remarksOn(gaps []gap) []string {
+	var remarks []string
+	for _, gap := range gaps {
+		if isSet(c, gap.key) && (gap.inUse == nil || gap.inUse(c, gap.key)) {
+			remarks = append(remarks, c.about(gap.key, gap.remark))
+		}
+	}
+	return remarks
+}
+
+type condition = func(c *Config, key string) bool
+
+func isSet(c *Config, key string) bool      { return c.Bool(key) }
+func hasSeveral(c *Config, key string) bool { return len(c.Strings(key)) > 1 }
+func isEnabled(c *Config, key string) bool  { return c.opts.GetDict(key).GetBool("enabled") }
+
+// hasOwnJobs overlooks the entries that the Python minion leaves in _schedule.conf.
+func hasOwnJobs(c *Config, key string) bool {
+	for name := range c.opts.GetDict(key).Fields() {
+		if !strings.HasPrefix(name, "__") && name != "enabled" {
+			return true
+		}
+	}
+	return false
+}
+
+func otherThan(allowed ...string) condition {
+	return func(c *Config, key string) bool {
+		return slices.ContainsFunc(c.Strings(key), func(item string) bool { return !slices.Contains(allowed, item) })
+	}
+}
+
+func withMaster(holds condition) condition {
+	return func(c *Config, key string) bool { return !c.Masterless() && holds(c, key) }
+}
+
+func withLocalFiles(holds condition) condition {
+	return func(c *Config, key string) bool { return c.localFiles() && holds(c, key) }
+}

@@ -1,0 +1,64 @@
+package netinfo
+
+import (
+	"context"
+	"net"
+	"net/netip"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+)
+
+// LookupTimeout bounds each lookup here, so that a dead name server does not hold up the minion.
+const LookupTimeout = 2 * time.Second
+
+// Resolve returns the addresses of a name, or none if it cannot be resolved in time.
+func Resolve(ctx context.Context, name string) []netip.Addr {
+	ctx, cancel := context.WithTimeout(ctx, LookupTimeout)
+	defer cancel()
+	addrs, _ := net.DefaultResolver.LookupNetIP(ctx, "ip", name)
+	for i, addr := range addrs {
+		addrs[i] = addr.Unmap().WithZone("")
+	}
+	return addrs
+}
+
+// Names returns the names of an address, or none if it cannot be resolved in time.
+func Names(ctx context.Context, addr string) []string {
+	ctx, cancel := context.WithTimeout(ctx, LookupTimeout)
+	defer cancel()
+	names, _ := net.DefaultResolver.LookupAddr(ctx, addr)
+	for i, name := range names {
+		names[i] = strings.TrimSuffix(name, ".")
+	}
+	return names
+}
+
+// ReverseName is Python's getfqdn: it finds the address of name, and then the first name with a dot that this
+// address has. Failing that it gives the address's first name, or name itself.
+func ReverseName(ctx context.Context, name string) string {
+	ctx, cancel := context.WithTimeout(ctx, LookupTimeout)
+	defer cancel()
+	addrs := Resolve(ctx, name)
+	if len(addrs) == 0 {
+		return name
+	}
+	names := Names(ctx, addrs[0].String())
+	if len(names) == 0 {
+		return name
+	}
+	return names[max(0, slices.IndexFunc(names, func(name string) bool { return strings.Contains(name, ".") }))]
+}
+
+// FQDN returns the canonical form of a host name, as hostname -f does, or name itself if it has none.
+func FQDN(ctx context.Context, name string) string {
+	ctx, cancel := context.WithTimeout(ctx, LookupTimeout)
+	defer cancel()
+	// Through the C library, Go would ask only DNS for the canonical name, and pass over /etc/hosts.
+	resolver := net.Resolver{PreferGo: runtime.GOOS != "windows"}
+	if canonical, err := resolver.LookupCNAME(ctx, name); err == nil && canonical != "" {
+		return strings.TrimSuffix(canonical, ".")
+	}
+	return ReverseName(ctx, name)
+}
