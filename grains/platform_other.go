@@ -1,0 +1,5 @@
+//go:build !linux && !windows
+
+package grains
+
+func platformCollectors() []collector { return nil }
