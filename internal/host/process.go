@@ -1,5 +1,7 @@
 package host
 
+import "os"
+
 // Process names one process for good, though its pid may be used again, before or after a reboot.
 type Process struct {
 	PID int
@@ -17,4 +19,10 @@ func FindProcess(pid int) (Process, bool) {
 func (p Process) Alive() bool {
 	now, ok := FindProcess(p.PID)
 	return ok && now == p
+}
+
+// ThisProcess returns the running program's own process.
+func ThisProcess() Process {
+	self, _ := FindProcess(os.Getpid())
+	return self
 }

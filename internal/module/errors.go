@@ -7,6 +7,7 @@ import (
 	"strings"
 	"syscall"
 
+	"pinch/internal/output"
 	"pinch/internal/value"
 )
 
@@ -30,12 +31,28 @@ type Error struct {
 	err error
 }
 
-func (e *Error) Error() string { return e.err.Error() }
+func (e *Error) Error() string {
+	text := e.err.Error()
+	if e.Info.Len() == 0 {
+		return text
+	}
+	if text != "" && !strings.ContainsAny(text[len(text)-1:], ".?!") {
+		text += "."
+	}
+	return strings.TrimSpace(text + " Additional info follows:\n\n" + output.Nested(e.Info))
+}
+
+// Unwrap returns the error without its Info.
 func (e *Error) Unwrap() error { return e.err }
 
 // Errorf is Salt's CommandExecutionError: the function was called well, and failed.
 func Errorf(format string, args ...any) error {
 	return &Error{Kind: ExecutionFailed, err: fmt.Errorf(format, args...)}
+}
+
+// ErrorWithInfo is Errorf with data that is printed after the message.
+func ErrorWithInfo(message string, info *value.Dict) error {
+	return &Error{Kind: ExecutionFailed, Info: info, err: errors.New(message)}
 }
 
 // Invalidf is Salt's SaltInvocationError: the arguments make no sense.

@@ -46,6 +46,8 @@ type Minion interface {
 	RefreshGrains(ctx context.Context, env *Env) error
 	// FireMaster puts an event on the master's bus. Without a master it fails.
 	FireMaster(ctx context.Context, tag string, data value.Value) error
+	// FireLocal hands an event to this host's daemon, if one is running, and waits until it has acted on it.
+	FireLocal(ctx context.Context, tag string, data value.Value) error
 	// Jobs returns the load, with its "pid", of each job that runs on this host, this one too.
 	Jobs() ([]*value.Dict, error)
 }
@@ -55,4 +57,14 @@ type PillarRequest struct {
 	Saltenv, Pillarenv string
 	Override           *value.Dict // merged on top, as pillar= on the command line is
 	Ext                *value.Dict // an on-demand external pillar
+	CleanCache         bool        // make the master forget the pillar that it has cached
 }
+
+// The local events that the daemon acts on, by Salt's names.
+const (
+	RefreshPillarEvent  = "pillar_refresh"
+	RefreshGrainsEvent  = "grains_refresh"
+	RefreshModulesEvent = "module_refresh"
+	SetEnvironEvent     = "environ_setenv"
+	FireMasterEvent     = "fire_master"
+)

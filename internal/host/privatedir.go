@@ -1,0 +1,15 @@
+package host
+
+import (
+	"os"
+	"path/filepath"
+)
+
+// MakePrivateDir creates a folder that only this user may enter. Missing parents are open to all,
+// since a master on the same host may share them.
+func MakePrivateDir(dir string) error {
+	if err := os.MkdirAll(filepath.Dir(dir), 0o755); err != nil {
+		return err
+	}
+	return os.MkdirAll(dir, 0o700)
+}
