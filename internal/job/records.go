@@ -1,0 +1,125 @@
+package job
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"pinch/internal/host"
+	"pinch/internal/msgpack"
+	"pinch/internal/value"
+)
+
+// StateFolder, under cachedir, holds the job records and the return spool. Unlike the rest it is no mere cache.
+const StateFolder = "pinch"
+
+const (
+	recordVersion = 1
+	recordSuffix  = ".job"
+)
+
+// Record says which process answers for a job. It lasts until the master has the return or the spool does,
+// so a record whose process is gone is a job that the master has yet to hear about.
+type Record struct {
+	Publication *value.Dict
+	Process     host.Process
+	// Queued marks a job that has not started. Its process is the daemon.
+	Queued bool
+	// Local marks a salt-call, whose caller sees for themselves how it ends.
+	Local bool
+	// Return is the finished return, kept here while a slow master has not yet taken it.
+	Return *value.Dict
+}
+
+// ID returns the job's id.
+func (r Record) ID() string { return r.Publication.GetStr("jid") }
+
+// Describe returns the record as saltutil.running shows it.
+func (r Record) Describe() *value.Dict {
+	described := value.DictOf("pid", r.Process.PID)
+	described.Update(r.Publication)
+	if r.Queued {
+		described.Set("pid", 0)
+		described.Set("queued", true)
+	}
+	return described
+}
+
+// Records is the folder of job records, which all of a minion's processes share.
+type Records struct{ Dir string }
+
+func (rs Records) path(id string) string {
+	return filepath.Join(rs.Dir, url.QueryEscape(id)+recordSuffix)
+}
+
+// Save writes a record. It is private, since a job's arguments may be secret.
+func (rs Records) Save(r Record) error {
+	data, err := msgpack.Marshal(value.DictOf(
+		"version", recordVersion, "publication", r.Publication, "pid", r.Process.PID, "started", r.Process.Start,
+		"queued", r.Queued, "local", r.Local, "return", r.Return,
+	))
+	if err != nil {
+		return err
+	}
+	if err := host.MakePrivateDir(rs.Dir); err != nil {
+		return err
+	}
+	return host.WriteFile(rs.path(r.ID()), data, host.WriteOptions{Mode: 0o600, Fresh: true, NoSync: r.Local})
+}
+
+// Remove deletes a job's record, if it has one.
+func (rs Records) Remove(id string) error {
+	if err := os.Remove(rs.path(id)); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+// Load reads one job's record.
+func (rs Records) Load(id string) (Record, error) { return readRecord(rs.path(id)) }
+
+// All returns every record that can be read, and an error for the others.
+func (rs Records) All() ([]Record, error) {
+	entries, err := os.ReadDir(rs.Dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	var records []Record
+	for _, entry := range entries {
+		if !strings.HasSuffix(entry.Name(), recordSuffix) {
+			continue
+		}
+		if record, unreadable := readRecord(filepath.Join(rs.Dir, entry.Name())); unreadable == nil {
+			records = append(records, record)
+		} else if !errors.Is(unreadable, fs.ErrNotExist) {
+			err = errors.Join(err, unreadable)
+		}
+	}
+	return records, err
+}
+
+func readRecord(path string) (Record, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return Record{}, err
+	}
+	fields, err := msgpack.UnmarshalDict(data)
+	if err != nil {
+		return Record{}, fmt.Errorf("%s: %w", path, err)
+	}
+	if !value.Equal(fields.Get("version"), value.Int(recordVersion)) {
+		return Record{}, fmt.Errorf("%s: unknown job record version %s", path, fields.GetStr("version"))
+	}
+	pid, _ := value.AsInt(fields.Get("pid"))
+	return Record{
+		Publication: fields.GetDict("publication"),
+		Process:     host.Process{PID: int(pid), Start: fields.GetStr("started")},
+		Queued:      fields.GetBool("queued"),
+		Local:       fields.GetBool("local"),
+		Return:      fields.GetDict("return"),
+	}, nil
+}

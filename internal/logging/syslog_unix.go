@@ -1,0 +1,73 @@
+//go:build unix
+
+package logging
+
+import (
+	"fmt"
+	"log/slog"
+	"log/syslog"
+	"net"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+)
+
+// syslogWriter takes Salt's addresses: file:///dev/log, udp://host:port or tcp://host:port,
+// each with an optional facility such as /LOG_DAEMON at the end.
+func syslogWriter(target string) (func(slog.Level, string) error, error) {
+	parsed, err := url.Parse(target)
+	if err != nil {
+		return nil, err
+	}
+	socket, facility := parsed.Path, syslog.LOG_USER
+	if name, ok := strings.CutPrefix(path.Base(socket), "LOG_"); ok {
+		if facility, err = facilityNamed(name); err != nil {
+			return nil, err
+		}
+		socket = path.Dir(socket)
+	}
+	network, address := parsed.Scheme, parsed.Host
+	switch {
+	case network == "file":
+		network, address = "unixgram", socket
+	case network != "udp" && network != "tcp":
+		return nil, fmt.Errorf("'%s' is not a path, nor a file://, udp:// or tcp:// address", target)
+	case parsed.Port() == "":
+		address = net.JoinHostPort(parsed.Hostname(), "514")
+	}
+
+	return func(level slog.Level, line string) error {
+		writer, err := syslog.Dial(network, address, facility|severityOf(level), "salt-minion")
+		if err != nil {
+			return err
+		}
+		defer writer.Close()
+		_, err = writer.Write([]byte(line))
+		return err
+	}, nil
+}
+
+func facilityNamed(name string) (syslog.Priority, error) {
+	inOrder := strings.Fields("KERN USER MAIL DAEMON AUTH SYSLOG LPR NEWS UUCP CRON AUTHPRIV FTP NTP SECURITY CONSOLE SOLCRON " +
+		"LOCAL0 LOCAL1 LOCAL2 LOCAL3 LOCAL4 LOCAL5 LOCAL6 LOCAL7")
+	number := slices.Index(inOrder, name)
+	if number < 0 {
+		return 0, fmt.Errorf("unknown syslog facility LOG_%s", name)
+	}
+	return syslog.Priority(number << 3), nil
+}
+
+func severityOf(level slog.Level) syslog.Priority {
+	switch {
+	case level >= LevelCritical:
+		return syslog.LOG_CRIT
+	case level >= slog.LevelError:
+		return syslog.LOG_ERR
+	case level >= slog.LevelWarn:
+		return syslog.LOG_WARNING
+	case level >= slog.LevelInfo:
+		return syslog.LOG_INFO
+	}
+	return syslog.LOG_DEBUG
+}

@@ -1,0 +1,10 @@
+package logging
+
+import (
+	"errors"
+	"log/slog"
+)
+
+func syslogWriter(string) (func(slog.Level, string) error, error) {
+	return nil, errors.New("logging to syslog is not supported on Windows")
+}

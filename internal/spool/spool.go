@@ -1,0 +1,131 @@
+// Package spool keeps returns on disk until the master takes them.
+package spool
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"pinch/internal/host"
+	"pinch/internal/msgpack"
+	"pinch/internal/value"
+)
+
+const (
+	version = 1
+	suffix  = ".ret"
+)
+
+// Spool is a folder with one file per return. Any process may put returns in; only the daemon takes them out.
+type Spool struct {
+	Dir string
+	// Past either limit the oldest returns are dropped, each with an error in the log. Zero means no limit.
+	MaxBytes int64
+	MaxAge   time.Duration
+	Log      *slog.Logger
+}
+
+// Put stores a return durably, where only this user can read it.
+func (s Spool) Put(load *value.Dict) error {
+	data, err := msgpack.Marshal(value.DictOf("version", version, "load", load))
+	if err != nil {
+		return err
+	}
+	name := fmt.Sprintf("%020d-%s%s", time.Now().UnixNano(), url.QueryEscape(load.GetStr("jid")), suffix)
+	if err := host.MakePrivateDir(s.Dir); err != nil {
+		return err
+	}
+	if err := host.WriteFile(filepath.Join(s.Dir, name), data, host.WriteOptions{Mode: 0o600, Fresh: true}); err != nil {
+		return err
+	}
+	if _, err := s.withinLimits(); err != nil {
+		s.Log.Warn("Could not hold the spool to its limits", "error", err)
+	}
+	return nil
+}
+
+// Drain hands each return to send, oldest first, and removes those that it accepts. It stops at send's first error.
+func (s Spool) Drain(send func(load *value.Dict) error) error {
+	files, err := s.withinLimits()
+	if err != nil {
+		return err
+	}
+	for _, file := range files {
+		path := filepath.Join(s.Dir, file.Name())
+		load, err := read(path)
+		if err != nil {
+			// It stays until it expires: a later release may have written it, and may be back.
+			s.Log.Warn("Skipping a spooled return", "error", err)
+			continue
+		}
+		if err := send(load); err != nil {
+			return err
+		}
+		if err := remove(path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// withinLimits drops what is too old or too much, and lists the rest, oldest first.
+func (s Spool) withinLimits() ([]fs.FileInfo, error) {
+	entries, err := os.ReadDir(s.Dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	var kept []fs.FileInfo
+	var size int64
+	for _, entry := range slices.Backward(entries) {
+		file, err := entry.Info()
+		if err != nil || !strings.HasSuffix(entry.Name(), suffix) {
+			continue
+		}
+		size += file.Size()
+		limit := ""
+		if s.MaxAge > 0 && time.Since(file.ModTime()) > s.MaxAge {
+			limit = "return_spool_max_age"
+		} else if s.MaxBytes > 0 && size > s.MaxBytes && len(kept) > 0 {
+			limit = "return_spool_max_bytes"
+		}
+		if limit == "" {
+			kept = append(kept, file)
+			continue
+		}
+		s.Log.Error("Dropping a return that the master never took", "file", file.Name(), "limit", limit)
+		if err := remove(filepath.Join(s.Dir, file.Name())); err != nil {
+			return nil, err
+		}
+	}
+	slices.Reverse(kept)
+	return kept, nil
+}
+
+func remove(path string) error {
+	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+func read(path string) (*value.Dict, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	fields, err := msgpack.UnmarshalDict(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	if !value.Equal(fields.Get("version"), value.Int(version)) {
+		return nil, fmt.Errorf("%s: unknown spool version %s", path, fields.GetStr("version"))
+	}
+	return fields.GetDict("load"), nil
+}
