@@ -1,0 +1,6 @@
+package cli
+
+import "pinch/internal/config"
+
+// becomeUser does nothing on Windows, where Salt too ignores the "user" setting.
+func becomeUser(*config.Config) error { return nil }

@@ -1,0 +1,119 @@
+// Package minion puts together what the daemon, its workers and salt-call have in common.
+package minion
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"path/filepath"
+	"time"
+
+	"pinch/executors"
+	"pinch/grains"
+	"pinch/internal/config"
+	"pinch/internal/control"
+	"pinch/internal/job"
+	"pinch/internal/module"
+	"pinch/internal/value"
+	"pinch/states"
+)
+
+// refreshTimeout is how long a job waits for the daemon to catch up with a change that it made.
+const refreshTimeout = 30 * time.Second
+
+// Master is the signed-in link to a master.
+type Master interface {
+	module.Master
+	Pillar(ctx context.Context, fields *value.Dict) (*value.Dict, error)
+}
+
+// Minion is one process's view of the minion. It is a module.Minion.
+type Minion struct {
+	Config *config.Config
+	Log    *slog.Logger
+	Master Master // nil without one
+}
+
+// NewEnv returns the environment for one job.
+func (m *Minion) NewEnv(grains, pillar, publication *value.Dict) *module.Env {
+	env := module.NewEnv(m.Config, executors.Table(), states.Table())
+	env.Grains, env.Pillar, env.Job = grains, pillar, publication
+	env.Minion, env.Master, env.Log = m, m.Master, m.Log
+	return env
+}
+
+// Records returns the records of this minion's jobs.
+func (m *Minion) Records() job.Records {
+	return job.Records{Dir: filepath.Join(m.Config.Str("cachedir"), job.StateFolder, "jobs")}
+}
+
+// RunDir is the private folder of the daemon's socket and lock.
+func (m *Minion) RunDir() string { return filepath.Join(m.Config.Str("sock_dir"), "pinch") }
+
+// Jobs describes the jobs that are running or queued on this host.
+func (m *Minion) Jobs() ([]*value.Dict, error) {
+	records, err := m.Records().All()
+	if err != nil {
+		m.Log.Warn("Could not read every job record", "error", err)
+	}
+	var jobs []*value.Dict
+	for _, record := range records {
+		if record.Process.Alive() {
+			jobs = append(jobs, record.Describe())
+		}
+	}
+	return jobs, nil
+}
+
+// FireMaster puts an event on the master's bus.
+func (m *Minion) FireMaster(ctx context.Context, tag string, data value.Value) error {
+	if m.Master == nil {
+		return errors.New("this minion has no master to send events to")
+	}
+	if !value.Truth(data) {
+		data = value.NewDict()
+	}
+	_, err := m.Master.Request(ctx, "_minion_event", value.DictOf("pretag", nil, "data", data, "tag", tag))
+	return err
+}
+
+// FireLocal hands an event to this host's daemon, if one is running, and waits until it has acted on it.
+func (m *Minion) FireLocal(ctx context.Context, tag string, data value.Value) error {
+	err := control.Fire(ctx, m.RunDir(), tag, data)
+	if errors.Is(err, control.ErrNoDaemon) {
+		m.Log.Debug("No daemon heard an event", "tag", tag, "error", err)
+		return nil
+	}
+	return err
+}
+
+// RefreshGrains collects the grains again, for this job and in the daemon.
+func (m *Minion) RefreshGrains(ctx context.Context, env *module.Env) error {
+	fresh, err := grains.Collect(ctx, m.Config, m.Log)
+	if err != nil {
+		return err
+	}
+	*env.Grains = *fresh
+	m.tellDaemon(ctx, module.RefreshGrainsEvent)
+	return nil
+}
+
+// RefreshPillar compiles the pillar again, for this job and in the daemon.
+func (m *Minion) RefreshPillar(ctx context.Context, env *module.Env) error {
+	fresh, err := m.CompilePillar(ctx, env, module.PillarRequest{})
+	if err != nil {
+		return err
+	}
+	*env.Pillar = *fresh
+	m.tellDaemon(ctx, module.RefreshPillarEvent)
+	return nil
+}
+
+// tellDaemon cannot fail the job, which has its own fresh copy.
+func (m *Minion) tellDaemon(ctx context.Context, tag string) {
+	ctx, cancel := context.WithTimeout(ctx, refreshTimeout)
+	defer cancel()
+	if err := m.FireLocal(ctx, tag, value.NewDict()); err != nil {
+		m.Log.Warn("The daemon did not finish its refresh", "event", tag, "error", err)
+	}
+}
