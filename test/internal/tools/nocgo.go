@@ -1,0 +1,5 @@
+//go:build unix && !cgo
+
+package tools
+
+const cgoEnabled = "0"
