@@ -16,6 +16,7 @@ type Func struct {
 	Outputter string
 
 	isState bool
+	body    any // the Go function that was declared
 	args    reflect.Type
 	call    func(ctx context.Context, env *Env, args any) (value.Value, error)
 }
@@ -26,7 +27,7 @@ type NoArgs struct{}
 // Def declares an execution function. A is a struct with one tagged field per parameter: see Signature.
 // The doc comment of fn is what sys.doc shows.
 func Def[A any](name string, fn func(context.Context, *Env, A) (value.Value, error)) Func {
-	return Func{Name: name, args: reflect.TypeFor[A](), call: func(ctx context.Context, env *Env, args any) (value.Value, error) {
+	return Func{Name: name, body: fn, args: reflect.TypeFor[A](), call: func(ctx context.Context, env *Env, args any) (value.Value, error) {
 		return fn(ctx, env, *args.(*A))
 	}}
 }
@@ -41,7 +42,7 @@ func DefState[A any](name string, fn func(context.Context, *Env, A) (Result, err
 		}
 		return result.Dict(), nil
 	})
-	def.isState = true
+	def.isState, def.body = true, fn
 	return def
 }
 
