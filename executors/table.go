@@ -2,6 +2,14 @@
 package executors
 
 import (
+	"pinch/executors/internal/configmod"
+	"pinch/executors/internal/environmod"
+	"pinch/executors/internal/grainsmod"
+	"pinch/executors/internal/logmod"
+	"pinch/executors/internal/matchmod"
+	"pinch/executors/internal/pillarmod"
+	"pinch/executors/internal/sysmod"
+	"pinch/executors/internal/testmod"
 	"pinch/internal/module"
 )
 
@@ -9,5 +17,13 @@ import (
 func Table() []module.Provider {
 	return []module.Provider{
 		// Sorted by name. Where two providers have the same function, the first available one wins.
+		{Name: "config", Funcs: configmod.Funcs},
+		{Name: "environ", Funcs: environmod.Funcs},
+		{Name: "grains", Funcs: grainsmod.Funcs},
+		{Name: "log", Funcs: logmod.Funcs},
+		{Name: "match", Funcs: matchmod.Funcs},
+		{Name: "pillar", Funcs: pillarmod.Funcs},
+		{Name: "sys", Funcs: sysmod.Funcs},
+		{Name: "test", Funcs: testmod.Funcs},
 	}
 }

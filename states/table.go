@@ -3,11 +3,15 @@ package states
 
 import (
 	"pinch/internal/module"
+	"pinch/states/internal/environstate"
+	"pinch/states/internal/grainsstate"
 )
 
 // Table lists every state module.
 func Table() []module.Provider {
 	return []module.Provider{
 		// Sorted by name. Where two providers have the same function, the first available one wins.
+		{Name: "environ", Funcs: environstate.Funcs},
+		{Name: "grains", Funcs: grainsstate.Funcs},
 	}
 }

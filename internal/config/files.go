@@ -146,7 +146,7 @@ func readMapping(path string) (*value.Dict, *file, error) {
 	if err != nil {
 		return nil, nil, fmt.Errorf("Error reading configuration file: %w", err)
 	}
-	text, err := textenc.Decode(path, data)
+	text, err := textenc.DecodeLoosely(path, data)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -23,14 +23,15 @@ func update(dst, src *value.Dict, mergeLists bool, depth int) {
 			}
 		case *value.List:
 			if more, ok := incoming.(*value.List); ok && mergeLists {
-				incoming = union(present, more)
+				incoming = Union(present, more)
 			}
 		}
 		dst.Store(key, incoming)
 	}
 }
 
-func union(present, more *value.List) *value.List {
+// Union returns a copy of present, with the items of more that it lacks.
+func Union(present, more *value.List) *value.List {
 	merged := value.DeepCopy(present).(*value.List)
 	for _, item := range more.Items {
 		if !value.Contains(present.Items, item) {
