@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"pinch/test/internal/tools"
 )
 
 var canRun = sync.OnceValue(func() error {
@@ -48,12 +50,8 @@ func Require(t testing.TB) {
 func RootDir(t testing.TB, name string) string {
 	t.Helper()
 	Require(t)
-	gomod, err := exec.Command("go", "env", "GOMOD").Output()
-	if err != nil {
-		t.Fatalf("finding the top of the repository: %v", err)
-	}
 	var progress strings.Builder
-	cmd := exec.Command(filepath.Join(filepath.Dir(string(gomod)), "scripts", "host-root"), name)
+	cmd := exec.Command(filepath.Join(tools.Top(t), "scripts", "host-root"), name)
 	cmd.Stderr = &progress
 	dir, err := cmd.Output()
 	if err != nil {
