@@ -12,6 +12,7 @@ import (
 	"sync"
 	"testing"
 
+	"pinch/internal/testenv"
 	"pinch/test/internal/tools"
 )
 
@@ -36,13 +37,8 @@ var canRun = sync.OnceValue(func() error {
 // Require skips the test on a machine that cannot run hosts. With CI=true it fails instead.
 func Require(t testing.TB) {
 	t.Helper()
-	err := canRun()
-	switch {
-	case err == nil:
-	case os.Getenv("CI") == "true":
-		t.Fatalf("cannot run test hosts: %v", err)
-	default:
-		t.Skipf("cannot run test hosts: %v", err)
+	if err := canRun(); err != nil {
+		testenv.Missing(t, "cannot run test hosts: %v", err)
 	}
 }
 
