@@ -9,6 +9,8 @@ import (
 	"pinch/executors/internal/matchmod"
 	"pinch/executors/internal/pillarmod"
 	"pinch/executors/internal/sysmod"
+	"pinch/executors/internal/systemdmod"
+	"pinch/executors/internal/sysvmod"
 	"pinch/executors/internal/testmod"
 	"pinch/internal/module"
 )
@@ -23,6 +25,8 @@ func Table() []module.Provider {
 		{Name: "log", Funcs: logmod.Funcs},
 		{Name: "match", Funcs: matchmod.Funcs},
 		{Name: "pillar", Funcs: pillarmod.Funcs},
+		{Name: "service", Funcs: sysvmod.Funcs, Available: sysvmod.Available}, // first, for hosts where systemd is only installed
+		{Name: "service", Funcs: systemdmod.Funcs, Available: systemdmod.Available},
 		{Name: "sys", Funcs: sysmod.Funcs},
 		{Name: "test", Funcs: testmod.Funcs},
 	}

@@ -5,6 +5,7 @@ import (
 	"pinch/internal/module"
 	"pinch/states/internal/environstate"
 	"pinch/states/internal/grainsstate"
+	"pinch/states/internal/servicestate"
 )
 
 // Table lists every state module.
@@ -13,5 +14,6 @@ func Table() []module.Provider {
 		// Sorted by name. Where two providers have the same function, the first available one wins.
 		{Name: "environ", Funcs: environstate.Funcs},
 		{Name: "grains", Funcs: grainsstate.Funcs},
+		{Name: "service", Funcs: servicestate.Funcs, Available: servicestate.Available},
 	}
 }
