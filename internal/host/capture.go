@@ -6,14 +6,14 @@ import (
 	"unicode/utf8"
 )
 
-// DefaultOutputLimit is how much of a stream Run keeps unless the command says otherwise.
+// DefaultOutputLimit is how much output Run keeps unless the command says otherwise.
 const DefaultOutputLimit = 64 << 20
 
 // capture keeps the start and the end of a stream, since that is where a command says what it does and why it failed.
 type capture struct {
-	headLimit, tailLimit int
-	head, tail           []byte
-	total                int64
+	limit      int
+	head, tail []byte
+	total      int64
 }
 
 func newCapture(limit int) *capture {
@@ -23,29 +23,31 @@ func newCapture(limit int) *capture {
 	case limit < 0:
 		limit = math.MaxInt
 	}
-	return &capture{headLimit: limit - limit/2, tailLimit: limit / 2}
+	return &capture{limit: limit}
 }
 
 func (c *capture) Write(p []byte) (int, error) {
+	tailLimit := c.limit / 2
 	c.total += int64(len(p))
-	fits := min(len(p), c.headLimit-len(c.head))
+	fits := min(len(p), c.limit-tailLimit-len(c.head))
 	c.head = append(c.head, p[:fits]...)
 	c.tail = append(c.tail, p[fits:]...)
 	// Sliding only when the tail has doubled keeps the copying linear.
-	if excess := len(c.tail) - c.tailLimit; excess > c.tailLimit {
+	if excess := len(c.tail) - tailLimit; excess > tailLimit {
 		c.tail = c.tail[:copy(c.tail, c.tail[excess:])]
 	}
 	return len(p), nil
 }
 
-func (c *capture) cut() bool { return c.total > int64(c.headLimit)+int64(c.tailLimit) }
-
-func (c *capture) String() string {
-	if !c.cut() {
-		return string(c.head) + string(c.tail)
+// text returns the stream within its share of the limit: half, and whatever the other stream leaves of its half.
+func (c *capture) text(other *capture) (text string, cut bool) {
+	share := c.limit - int(min(other.total, int64(c.limit/2)))
+	kept := append(c.head, c.tail...)
+	if c.total <= int64(share) {
+		return string(kept), false
 	}
-	head, tail := withoutSplitRunes(c.head, c.tail[len(c.tail)-c.tailLimit:])
-	return fmt.Sprintf("%s\n[... %d bytes of output cut ...]\n%s", head, c.total-int64(len(head)+len(tail)), tail)
+	head, tail := withoutSplitRunes(kept[:share-share/2], kept[len(kept)-share/2:])
+	return fmt.Sprintf("%s\n[... %d bytes of output cut ...]\n%s", head, c.total-int64(len(head)+len(tail)), tail), true
 }
 
 func withoutSplitRunes(head, tail []byte) (wholeHead, wholeTail []byte) {

@@ -29,7 +29,7 @@ type Command struct {
 	Stdout io.Writer
 	// MergeStderr sends the standard error to where the standard output goes.
 	MergeStderr bool
-	// OutputLimit bounds the bytes kept of each stream. Zero means DefaultOutputLimit, and a negative number no limit.
+	// OutputLimit bounds the bytes kept of both streams together. Zero means DefaultOutputLimit, and a negative number no limit.
 	OutputLimit int
 
 	// User and Group are names or numbers. A user brings its groups and, unless CleanEnv is set, HOME, USER and LOGNAME.
@@ -91,13 +91,9 @@ func run(ctx context.Context, c Command) (Output, error) {
 	if err != nil {
 		err = fmt.Errorf("%s: %w", c.Argv[0], err)
 	}
-	return Output{
-		Stdout: stdout.String(),
-		Stderr: stderr.String(),
-		Code:   exitCode(cmd.ProcessState),
-		PID:    cmd.Process.Pid,
-		Cut:    stdout.cut() || stderr.cut(),
-	}, err
+	outText, outCut := stdout.text(stderr)
+	errText, errCut := stderr.text(stdout)
+	return Output{Stdout: outText, Stderr: errText, Code: exitCode(cmd.ProcessState), PID: cmd.Process.Pid, Cut: outCut || errCut}, err
 }
 
 // supervise waits for a started command, or ends it when ctx does.
