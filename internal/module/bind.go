@@ -12,6 +12,13 @@ import (
 	"pinch/internal/value"
 )
 
+// Bind fills an argument struct as a call to function would, for a function that passes its **kwargs on.
+func Bind[A any](ctx context.Context, env *Env, function string, args Args) (A, error) {
+	var bound A
+	err := signatureOf(reflect.TypeFor[A]()).bind(ctx, env, function, args, reflect.ValueOf(&bound).Elem())
+	return bound, err
+}
+
 // bind fills the argument struct as Python would bind a call, and fails with Python's words.
 func (s *Signature) bind(ctx context.Context, env *Env, function string, args Args, into reflect.Value) error {
 	given := make([]value.Value, len(s.Params))
