@@ -2,6 +2,7 @@
 package executors
 
 import (
+	"pinch/executors/internal/cmdmod"
 	"pinch/executors/internal/configmod"
 	"pinch/executors/internal/environmod"
 	"pinch/executors/internal/grainsmod"
@@ -19,6 +20,7 @@ import (
 func Table() []module.Provider {
 	return []module.Provider{
 		// Sorted by name. Where two providers have the same function, the first available one wins.
+		{Name: "cmd", Funcs: cmdmod.Funcs},
 		{Name: "config", Funcs: configmod.Funcs},
 		{Name: "environ", Funcs: environmod.Funcs},
 		{Name: "grains", Funcs: grainsmod.Funcs},

@@ -3,6 +3,7 @@ package states
 
 import (
 	"pinch/internal/module"
+	"pinch/states/internal/cmdstate"
 	"pinch/states/internal/environstate"
 	"pinch/states/internal/grainsstate"
 	"pinch/states/internal/servicestate"
@@ -12,6 +13,7 @@ import (
 func Table() []module.Provider {
 	return []module.Provider{
 		// Sorted by name. Where two providers have the same function, the first available one wins.
+		{Name: "cmd", Funcs: cmdstate.Funcs},
 		{Name: "environ", Funcs: environstate.Funcs},
 		{Name: "grains", Funcs: grainsstate.Funcs},
 		{Name: "service", Funcs: servicestate.Funcs, Available: servicestate.Available},
