@@ -6,14 +6,18 @@ import (
 	"pinch/executors/internal/configmod"
 	"pinch/executors/internal/environmod"
 	"pinch/executors/internal/grainsmod"
+	"pinch/executors/internal/groupmod"
 	"pinch/executors/internal/logmod"
 	"pinch/executors/internal/matchmod"
 	"pinch/executors/internal/pillarmod"
+	"pinch/executors/internal/shadowmod"
 	"pinch/executors/internal/sysmod"
 	"pinch/executors/internal/systemdmod"
 	"pinch/executors/internal/sysvmod"
 	"pinch/executors/internal/testmod"
+	"pinch/executors/internal/usermod"
 	"pinch/internal/module"
+	"pinch/internal/shadowutils"
 )
 
 // Table lists every execution module.
@@ -24,12 +28,15 @@ func Table() []module.Provider {
 		{Name: "config", Funcs: configmod.Funcs},
 		{Name: "environ", Funcs: environmod.Funcs},
 		{Name: "grains", Funcs: grainsmod.Funcs},
+		{Name: "group", Funcs: groupmod.Funcs, Available: shadowutils.Available},
 		{Name: "log", Funcs: logmod.Funcs},
 		{Name: "match", Funcs: matchmod.Funcs},
 		{Name: "pillar", Funcs: pillarmod.Funcs},
 		{Name: "service", Funcs: sysvmod.Funcs, Available: sysvmod.Available}, // first, for hosts where systemd is only installed
 		{Name: "service", Funcs: systemdmod.Funcs, Available: systemdmod.Available},
+		{Name: "shadow", Funcs: shadowmod.Funcs, Available: shadowutils.Available},
 		{Name: "sys", Funcs: sysmod.Funcs},
 		{Name: "test", Funcs: testmod.Funcs},
+		{Name: "user", Funcs: usermod.Funcs, Available: shadowutils.Available},
 	}
 }

@@ -6,7 +6,9 @@ import (
 	"pinch/states/internal/cmdstate"
 	"pinch/states/internal/environstate"
 	"pinch/states/internal/grainsstate"
+	"pinch/states/internal/groupstate"
 	"pinch/states/internal/servicestate"
+	"pinch/states/internal/userstate"
 )
 
 // Table lists every state module.
@@ -16,6 +18,8 @@ func Table() []module.Provider {
 		{Name: "cmd", Funcs: cmdstate.Funcs},
 		{Name: "environ", Funcs: environstate.Funcs},
 		{Name: "grains", Funcs: grainsstate.Funcs},
+		{Name: "group", Funcs: groupstate.Funcs},
 		{Name: "service", Funcs: servicestate.Funcs, Available: servicestate.Available},
+		{Name: "user", Funcs: userstate.Funcs},
 	}
 }
