@@ -12,7 +12,7 @@ func grainsFile(_ context.Context, s *system) (*value.Dict, error) {
 	if s.cfg.Str("conf_file") == "" {
 		return nil, nil
 	}
-	return config.ReadMapping(s.cfg.GrainsFile())
+	return s.cfg.ReadGrainsFile()
 }
 
 func configuredGrains(cfg *config.Config) (*value.Dict, error) {

@@ -122,7 +122,7 @@ func resolve(path, dir string) string {
 }
 
 func (r *reader) read(path string) (*value.Dict, error) {
-	settings, source, err := readMapping(path)
+	settings, source, err := readMapping(path, yaml.Load)
 	if err != nil {
 		return nil, err
 	}
@@ -132,16 +132,16 @@ func (r *reader) read(path string) (*value.Dict, error) {
 	return settings, nil
 }
 
-// ReadMapping reads a YAML file of 'key: value' pairs, such as the grains file. A missing file is an empty one.
-func ReadMapping(path string) (*value.Dict, error) {
-	settings, _, err := readMapping(path)
+// ReadGrainsFile returns the static grains. A missing file is an empty one, and the last of a repeated key wins.
+func (c *Config) ReadGrainsFile() (*value.Dict, error) {
+	settings, _, err := readMapping(c.GrainsFile(), yaml.LoadWithRepeats)
 	if errors.Is(err, fs.ErrNotExist) {
 		return value.NewDict(), nil
 	}
 	return settings, err
 }
 
-func readMapping(path string) (*value.Dict, *file, error) {
+func readMapping(path string, load func(string) (value.Value, error)) (*value.Dict, *file, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, nil, fmt.Errorf("Error reading configuration file: %w", err)
@@ -150,7 +150,7 @@ func readMapping(path string) (*value.Dict, *file, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	document, err := yaml.Load(text)
+	document, err := load(text)
 	if err != nil {
 		return nil, nil, fmt.Errorf("Error parsing configuration file: %s - %w", path, err)
 	}

@@ -17,6 +17,7 @@ const maxAliasedValues = 5_000_000
 // builder turns nodes into values.
 type builder struct {
 	newDict func() *value.Dict
+	repeats bool // a key may come again
 	anchors map[string]*anchored
 	size    int // values so far, counting each use of an alias in full
 	aliased int // the part of size that is due to aliases
@@ -160,7 +161,7 @@ func (b *builder) mapping(node *syntax.Node) (*value.Dict, error) {
 		if err != nil {
 			return nil, err
 		}
-		if _, repeated := own.Lookup(key); repeated {
+		if _, repeated := own.Lookup(key); repeated && !b.repeats {
 			return nil, conflict(node, keyNode, key)
 		}
 		item, err := b.build(valueNode)

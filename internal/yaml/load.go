@@ -42,12 +42,19 @@ func (e *Error) Cause() string {
 
 // Load returns the one document in text, or None if there is none. Its error is an *Error.
 // Bytes that are not UTF-8 are allowed in comments only.
-func Load(text string) (value.Value, error) { return load(text, value.NewDict) }
+func Load(text string) (value.Value, error) { return load(text, &builder{newDict: value.NewDict}) }
 
 // LoadOrdered is Load with each mapping an OrderedDict, as Salt's yaml renderer makes them.
-func LoadOrdered(text string) (value.Value, error) { return load(text, value.NewOrderedDict) }
+func LoadOrdered(text string) (value.Value, error) {
+	return load(text, &builder{newDict: value.NewOrderedDict})
+}
 
-func load(text string, newDict func() *value.Dict) (value.Value, error) {
+// LoadWithRepeats is Load where the last of a repeated key wins, as it does in the grains file.
+func LoadWithRepeats(text string) (value.Value, error) {
+	return load(text, &builder{newDict: value.NewDict, repeats: true})
+}
+
+func load(text string, b *builder) (value.Value, error) {
 	root, err := parse(text)
 	if err != nil {
 		return nil, err
@@ -55,7 +62,7 @@ func load(text string, newDict func() *value.Dict) (value.Value, error) {
 	if root == nil {
 		return value.None, nil
 	}
-	return (&builder{newDict: newDict}).build(root)
+	return b.build(root)
 }
 
 // LoadFile is Load for a file in UTF-8 or UTF-16. Its errors name the file.

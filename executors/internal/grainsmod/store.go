@@ -77,7 +77,7 @@ func updateFile(ctx context.Context, cfg *config.Config, changes *value.Dict, de
 	}
 	defer lock.Unlock()
 
-	stored, err := config.ReadMapping(path)
+	stored, err := cfg.ReadGrainsFile()
 	if err != nil {
 		return module.Errorf("Unable to read existing grains file: %w", err)
 	}
