@@ -41,7 +41,7 @@ func Call(ctx context.Context, env *module.Env, name string, rawArgs []value.Val
 		return result, err
 	}
 	env = env.WithOwnRetcode()
-	ret, err := fn.Call(ctx, env, args)
+	ret, err := fn.Call(module.WithCalled(ctx, name), env, args)
 	if err != nil {
 		return result, err
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"log/slog"
 
+	"pinch/internal/logging"
 	"pinch/internal/module"
 	"pinch/internal/value"
 )
@@ -54,5 +55,5 @@ func logError(ctx context.Context, env *module.Env, a logArgs) (value.Value, err
 
 // logCritical writes a message to the log at the level critical.
 func logCritical(ctx context.Context, env *module.Env, a logArgs) (value.Value, error) {
-	return write(ctx, env, slog.LevelError+4, a.Message)
+	return write(ctx, env, logging.LevelCritical, a.Message)
 }
