@@ -25,6 +25,8 @@ type Error struct {
 	Excerpt string
 	// Via lists the imports, includes and macro calls that led here, innermost first.
 	Via []Place
+
+	unwinding *frame // the template, block or macro that the error has reached
 }
 
 // Place is a line of a template.

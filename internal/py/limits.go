@@ -9,6 +9,7 @@ const (
 	MaxText    = 128 << 20 // bytes in a string
 	MaxItems   = 4_000_000 // items in a container, counting those of the containers in it
 	MaxNesting = 900       // containers within containers
+	MaxDigits  = 4300      // in the text of an integer, as in Python
 	maxIntBits = 1 << 20
 )
 

@@ -44,6 +44,14 @@ type (
 	Refuser interface {
 		Refusal() error
 	}
+	// Absent is a value that stands for a missing one. Absence is its answer to arithmetic and ordering.
+	Absent interface {
+		Absence() error
+	}
+	// Operand is a value with arithmetic of its own. Operate returns nil for what it leaves to the usual rules.
+	Operand interface {
+		Operate(op Op, left, right value.Value) (value.Value, error)
+	}
 )
 
 // Iterator gives the next item on each call, and nil at the end.
@@ -92,6 +100,16 @@ func Usable(values ...value.Value) error {
 			if err := refuser.Refusal(); err != nil {
 				return err
 			}
+		}
+	}
+	return nil
+}
+
+// Present returns the first absence among values.
+func Present(values ...value.Value) error {
+	for _, v := range values {
+		if absent, ok := v.(Absent); ok {
+			return absent.Absence()
 		}
 	}
 	return nil
