@@ -16,6 +16,8 @@ import (
 	"pinch/executors/internal/sysvmod"
 	"pinch/executors/internal/testmod"
 	"pinch/executors/internal/usermod"
+	"pinch/executors/internal/eventmod"
+	"pinch/executors/internal/saltutilmod"
 	"pinch/internal/module"
 	"pinch/internal/shadowutils"
 )
@@ -38,5 +40,7 @@ func Table() []module.Provider {
 		{Name: "sys", Funcs: sysmod.Funcs},
 		{Name: "test", Funcs: testmod.Funcs},
 		{Name: "user", Funcs: usermod.Funcs, Available: shadowutils.Available},
+		{Name: "event", Funcs: eventmod.Funcs},
+		{Name: "saltutil", Funcs: saltutilmod.Funcs},
 	}
 }

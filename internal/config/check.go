@@ -23,10 +23,6 @@ func refused() []gap {
 		{"master_type", withMaster(otherThan("str")), "must be str or disable: Pinch works with one master"},
 		{"master", withMaster(hasSeveral), "lists several masters, and Pinch works with one"},
 		{"discovery", withMaster(isSet), "is not supported by Pinch; set 'master' instead"},
-		{"source_address", withMaster(isSet), "is not supported: Pinch lets the system choose where it connects from"},
-		{"source_interface_name", withMaster(isSet), "is not supported: Pinch lets the system choose where it connects from"},
-		{"source_ret_port", withMaster(isSet), "is not supported: Pinch lets the system choose where it connects from"},
-		{"source_publish_port", withMaster(isSet), "is not supported: Pinch lets the system choose where it connects from"},
 		{"fips_mode", nil, "is not supported: Pinch does not limit itself to FIPS algorithms"},
 
 		{"fileserver_backend", withLocalFiles(otherThan("roots")), "must be roots: without a master, Pinch reads only file_roots"},
@@ -57,7 +53,6 @@ func ignored() []gap {
 		{"mine_functions", nil, "is ignored: Pinch sends nothing to the mine"},
 		{"return", nil, "is ignored: Pinch returns only to the master"},
 		{"startup_states", nil, "is ignored: Pinch runs no states when it starts"},
-		{"grains_refresh_every", nil, "is ignored: Pinch collects grains at start and on saltutil.refresh_grains"},
 		{"metadata_server_grains", nil, "is ignored: Pinch has no grains from a cloud's metadata"},
 		{"fibre_channel_grains", nil, "is ignored: Pinch has no fc_wwn grain"},
 		{"iscsi_grains", nil, "is ignored: Pinch has no iscsi_iqn grain"},

@@ -2,6 +2,7 @@
 package config
 
 import (
+	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -50,6 +51,9 @@ func (c *Config) Int(key string) int { return int(c.number(key)) }
 func (c *Config) Seconds(key string) time.Duration {
 	return time.Duration(c.number(key) * float64(time.Second))
 }
+
+// StateDir holds the job records and the return spool. Unlike the rest of cachedir, it cannot be fetched again.
+func (c *Config) StateDir() string { return filepath.Join(c.Str("cachedir"), "pinch") }
 
 // Masterless reports whether the minion works without a master.
 func (c *Config) Masterless() bool {

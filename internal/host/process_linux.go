@@ -1,9 +1,7 @@
 package host
 
 import (
-	"bytes"
 	"os"
-	"strconv"
 	"strings"
 	"sync"
 )
@@ -14,13 +12,8 @@ var bootID = sync.OnceValue(func() string {
 })
 
 func processStart(pid int) (string, bool) {
-	stat, err := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
-	if err != nil {
-		return "", false
-	}
-	// The fields are counted from after the program's name, which may hold anything.
 	const stateField, startField = 0, 19
-	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+	fields := statFields(pid)
 	if len(fields) <= startField || fields[stateField] == "Z" || fields[stateField] == "X" {
 		return "", false
 	}

@@ -14,9 +14,6 @@ import (
 	"pinch/internal/value"
 )
 
-// StateFolder, under cachedir, holds the job records and the return spool. Unlike the rest it is no mere cache.
-const StateFolder = "pinch"
-
 const (
 	recordVersion = 1
 	recordSuffix  = ".job"

@@ -44,7 +44,7 @@ func (m *Minion) NewEnv(grains, pillar, publication *value.Dict) *module.Env {
 
 // Records returns the records of this minion's jobs.
 func (m *Minion) Records() job.Records {
-	return job.Records{Dir: filepath.Join(m.Config.Str("cachedir"), job.StateFolder, "jobs")}
+	return job.Records{Dir: filepath.Join(m.Config.StateDir(), "jobs")}
 }
 
 // RunDir is the private folder of the daemon's socket and lock.

@@ -60,11 +60,12 @@ type PillarRequest struct {
 	CleanCache         bool        // make the master forget the pillar that it has cached
 }
 
-// The local events that the daemon acts on, by Salt's names.
+// The local events that the daemon acts on.
 const (
 	RefreshPillarEvent  = "pillar_refresh"
 	RefreshGrainsEvent  = "grains_refresh"
 	RefreshModulesEvent = "module_refresh"
 	SetEnvironEvent     = "environ_setenv"
 	FireMasterEvent     = "fire_master"
+	CancelJobEvent      = "pinch/cancel_job" // takes a job out of the queue
 )
