@@ -24,7 +24,7 @@ test:
 
 test-hosts:
 	@scripts/need libzmq python host-tools
-	go test -trimpath -timeout 40m -tags hosts ./test/hosts/...
+	go test -trimpath -timeout 40m -tags hosts ./test/internal/testhost ./test/hosts/...
 
 lint:
 	@scripts/need libzmq python

@@ -1,0 +1,36 @@
+package control
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"pinch/internal/value"
+)
+
+func TestAnEventIsAnsweredEvenUnderALongPath(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), strings.Repeat("long", 40))
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	if err := Fire(t.Context(), dir, "tag", nil); !errors.Is(err, ErrNoDaemon) {
+		t.Errorf("before a daemon listens: %v", err)
+	}
+	if err := Serve(t.Context(), dir, func(_ context.Context, tag string, data value.Value) error {
+		if tag == "good" {
+			return nil
+		}
+		return errors.New(value.Repr(data))
+	}); err != nil {
+		t.Fatal(err)
+	}
+	if err := Fire(t.Context(), dir, "good", nil); err != nil {
+		t.Error(err)
+	}
+	if err := Fire(t.Context(), dir, "bad", value.DictOf("a", 1)); err == nil || err.Error() != "{'a': 1}" {
+		t.Errorf("got %v", err)
+	}
+}

@@ -1,0 +1,88 @@
+package spool
+
+import (
+	"errors"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"pinch/internal/value"
+)
+
+func newSpool(t *testing.T, ids ...string) Spool {
+	s := Spool{Dir: filepath.Join(t.TempDir(), "spool"), Log: slog.New(slog.DiscardHandler)}
+	for _, id := range ids {
+		if err := s.Put(value.DictOf("jid", id, "return", strings.Repeat("x", 1000))); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return s
+}
+
+func wantDrained(t *testing.T, s Spool, want ...string) {
+	t.Helper()
+	var got []string
+	err := s.Drain(func(load *value.Dict) error {
+		got = append(got, load.GetStr("jid"))
+		return nil
+	})
+	if err != nil || !slices.Equal(got, want) {
+		t.Errorf("drained %q, %v; want %q", got, err, want)
+	}
+}
+
+func TestReturnsLeaveInOrderAndOnlyOnceSent(t *testing.T) {
+	s := newSpool(t, "3", "../1", "2")
+	away := errors.New("away")
+	if err := s.Drain(func(*value.Dict) error { return away }); !errors.Is(err, away) {
+		t.Errorf("got %v", err)
+	}
+	wantDrained(t, s, "3", "../1", "2")
+	wantDrained(t, s)
+}
+
+func TestTheOldestGoPastALimit(t *testing.T) {
+	s := newSpool(t, "1", "2", "3")
+	s.MaxBytes = 2500
+	wantDrained(t, s, "2", "3")
+
+	s = newSpool(t, "old", "new")
+	s.MaxAge = time.Hour
+	old, _ := filepath.Glob(filepath.Join(s.Dir, "*-old.ret"))
+	if err := os.Chtimes(old[0], time.Time{}, time.Now().Add(-2*time.Hour)); err != nil {
+		t.Fatal(err)
+	}
+	wantDrained(t, s, "new")
+}
+
+func TestVersionOneOpensAndOthersAreLeftAlone(t *testing.T) {
+	s := newSpool(t, "new")
+	for name, content := range map[string]string{
+		"0-one.ret":   "\x82\xa7version\x01\xa4load\x81\xa3jid\xa3one",
+		"0-later.ret": "\x82\xa7version\x63\xa4load\x81\xa3jid\xa5later",
+		"0-torn.ret":  "\x82\xa7vers",
+	} {
+		if err := os.WriteFile(filepath.Join(s.Dir, name), []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	wantDrained(t, s, "one", "new")
+	if left, _ := os.ReadDir(s.Dir); len(left) != 2 {
+		t.Errorf("left %v", left)
+	}
+}
+
+func TestReturnsArePrivate(t *testing.T) {
+	s := newSpool(t, "1")
+	files, _ := filepath.Glob(filepath.Join(s.Dir, "*"))
+	for _, path := range []string{s.Dir, files[0]} {
+		if info, err := os.Stat(path); err != nil || (info.Mode()&0o077 != 0 && runtime.GOOS != "windows") {
+			t.Errorf("%s: %v, %v", path, info, err)
+		}
+	}
+}
