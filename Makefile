@@ -1,16 +1,29 @@
 BIN ?= bin
-VERSION ?= $(shell git describe --tags --match 'v*' 2>/dev/null | sed 's/^v//')
-LDFLAGS = -s -w $(if $(VERSION),-X pinch/internal/version.Pinch=$(VERSION))
+VERSION ?= $(shell sed -n 's/^var Pinch = "\(.*\)"/\1/p' internal/version/version.go)
+PREFIX ?= /usr/local
+LDFLAGS = -s -w -X pinch/internal/version.Pinch=$(VERSION)
 
 # The packages whose tests depend on the socket back end, and so run on both.
 SOCKET_TESTS = ./transport/... ./test/wire/... ./test/master/...
 
-.PHONY: build demo test test-hosts lint clean
+.PHONY: build install dist demo test test-hosts lint clean
 
 build:
 	@[ "$$(go env CGO_ENABLED)" = 0 ] || scripts/need libzmq
 	go build -trimpath -ldflags '$(LDFLAGS)' -o $(BIN)/pinch ./cmd/pinch
 	@for name in salt-minion salt-call; do [ -L $(BIN)/$$name ] || ln -s pinch $(BIN)/$$name; done
+
+install:
+	$(MAKE) build BIN=$(BIN)/static CGO_ENABLED=0
+	install -d $(addprefix $(DESTDIR)$(PREFIX)/,bin share/man/man1 lib/systemd/system)
+	install -m 755 $(BIN)/static/pinch $(DESTDIR)$(PREFIX)/bin
+	for name in salt-minion salt-call; do ln -sf pinch $(DESTDIR)$(PREFIX)/bin/$$name; done
+	install -m 644 packaging/man/*.1 $(DESTDIR)$(PREFIX)/share/man/man1
+	sed 's|/usr/bin/|$(PREFIX)/bin/|' packaging/salt-minion.service >$(DESTDIR)$(PREFIX)/lib/systemd/system/salt-minion.service
+
+dist:
+	rm -rf dist
+	scripts/dist $(VERSION) dist amd64 arm64
 
 demo: build
 	@scripts/need python

@@ -1,8 +1,8 @@
 // Package version says which Pinch this is, and which Salt release it matches.
 package version
 
-// Pinch is set by the linker in a release build.
-var Pinch = "0.0.0-dev"
+// Pinch is our own version. The Makefile reads it from here, and has the linker replace it when VERSION is given.
+var Pinch = "0.1.0"
 
 // The Salt release that Pinch matches. Formulas branch on it, so test.version and the saltversion grains give it.
 const (
