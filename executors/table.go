@@ -5,19 +5,20 @@ import (
 	"pinch/executors/internal/cmdmod"
 	"pinch/executors/internal/configmod"
 	"pinch/executors/internal/environmod"
+	"pinch/executors/internal/eventmod"
 	"pinch/executors/internal/grainsmod"
 	"pinch/executors/internal/groupmod"
 	"pinch/executors/internal/logmod"
 	"pinch/executors/internal/matchmod"
 	"pinch/executors/internal/pillarmod"
+	"pinch/executors/internal/pinchmod"
+	"pinch/executors/internal/saltutilmod"
 	"pinch/executors/internal/shadowmod"
 	"pinch/executors/internal/sysmod"
 	"pinch/executors/internal/systemdmod"
 	"pinch/executors/internal/sysvmod"
 	"pinch/executors/internal/testmod"
 	"pinch/executors/internal/usermod"
-	"pinch/executors/internal/eventmod"
-	"pinch/executors/internal/saltutilmod"
 	"pinch/internal/module"
 	"pinch/internal/shadowutils"
 )
@@ -41,6 +42,7 @@ func Table() []module.Provider {
 		{Name: "test", Funcs: testmod.Funcs},
 		{Name: "user", Funcs: usermod.Funcs, Available: shadowutils.Available},
 		{Name: "event", Funcs: eventmod.Funcs},
+		{Name: "pinch", Funcs: pinchmod.Funcs},
 		{Name: "saltutil", Funcs: saltutilmod.Funcs},
 	}
 }

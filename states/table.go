@@ -7,6 +7,7 @@ import (
 	"pinch/states/internal/environstate"
 	"pinch/states/internal/grainsstate"
 	"pinch/states/internal/groupstate"
+	"pinch/states/internal/pinchstate"
 	"pinch/states/internal/servicestate"
 	"pinch/states/internal/userstate"
 )
@@ -19,6 +20,7 @@ func Table() []module.Provider {
 		{Name: "environ", Funcs: environstate.Funcs},
 		{Name: "grains", Funcs: grainsstate.Funcs},
 		{Name: "group", Funcs: groupstate.Funcs},
+		{Name: "pinch", Funcs: pinchstate.Funcs},
 		{Name: "service", Funcs: servicestate.Funcs, Available: servicestate.Available},
 		{Name: "user", Funcs: userstate.Funcs},
 	}

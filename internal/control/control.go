@@ -26,39 +26,39 @@ const (
 // ErrNoDaemon says that no daemon listens.
 var ErrNoDaemon = errors.New("the minion daemon is not running")
 
-// Handler acts on an event.
-type Handler func(ctx context.Context, tag string, data value.Value) error
+// Handler acts on an event. Most have no answer.
+type Handler func(ctx context.Context, tag string, data value.Value) (answer *value.Dict, err error)
 
 // Fire sends an event to the daemon that listens in dir, and waits until it has acted on it.
-func Fire(ctx context.Context, dir, tag string, data value.Value) error {
+func Fire(ctx context.Context, dir, tag string, data value.Value) (*value.Dict, error) {
 	event, err := msgpack.Marshal(value.DictOf("version", version, "tag", tag, "data", data))
 	if err != nil {
-		return err
+		return nil, err
 	}
 	var conn *net.UnixConn
 	if err := withAddress(dir, func(address *net.UnixAddr) (err error) {
 		conn, err = net.DialUnix("unix", nil, address)
 		return err
 	}); err != nil {
-		return fmt.Errorf("%w: %w", ErrNoDaemon, err)
+		return nil, fmt.Errorf("%w: %w", ErrNoDaemon, err)
 	}
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
 
 	if _, err := conn.Write(event); err != nil {
-		return err
+		return nil, err
 	}
 	if err := conn.CloseWrite(); err != nil {
-		return err
+		return nil, err
 	}
-	answer, err := receive(conn)
+	reply, err := receive(conn)
 	if err != nil {
-		return errors.Join(ctx.Err(), fmt.Errorf("the minion daemon did not answer: %w", err))
+		return nil, errors.Join(ctx.Err(), fmt.Errorf("the minion daemon did not answer: %w", err))
 	}
-	if problem := answer.GetStr("error"); problem != "" {
-		return errors.New(problem)
+	if problem := reply.GetStr("error"); problem != "" {
+		return nil, errors.New(problem)
 	}
-	return nil
+	return reply.GetDict("answer"), nil
 }
 
 // Serve listens in dir, which must be private, and answers in the background until ctx ends.
@@ -76,7 +76,7 @@ func Serve(ctx context.Context, dir string, handle Handler) error {
 	go func() {
 		for ctx.Err() == nil {
 			if conn, err := listener.Accept(); err == nil {
-				go answer(ctx, conn, handle)
+				go respond(ctx, conn, handle)
 			} else {
 				time.Sleep(100 * time.Millisecond) // out of descriptors, most likely
 			}
@@ -85,17 +85,18 @@ func Serve(ctx context.Context, dir string, handle Handler) error {
 	return nil
 }
 
-func answer(ctx context.Context, conn net.Conn, handle Handler) {
+func respond(ctx context.Context, conn net.Conn, handle Handler) {
 	defer conn.Close()
 	_ = conn.SetReadDeadline(time.Now().Add(readTimeout))
 	event, err := receive(conn)
 	if err == nil && !value.Equal(event.Get("version"), value.Int(version)) {
 		err = fmt.Errorf("unknown event version %s", event.GetStr("version"))
 	}
+	var answer *value.Dict
 	if err == nil {
-		err = handle(ctx, event.GetStr("tag"), event.Get("data"))
+		answer, err = handle(ctx, event.GetStr("tag"), event.Get("data"))
 	}
-	reply := value.NewDict()
+	reply := value.DictOf("answer", answer)
 	if err != nil {
 		reply.Set("error", err.Error())
 	}

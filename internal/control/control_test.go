@@ -16,21 +16,21 @@ func TestAnEventIsAnsweredEvenUnderALongPath(t *testing.T) {
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		t.Fatal(err)
 	}
-	if err := Fire(t.Context(), dir, "tag", nil); !errors.Is(err, ErrNoDaemon) {
+	if _, err := Fire(t.Context(), dir, "tag", nil); !errors.Is(err, ErrNoDaemon) {
 		t.Errorf("before a daemon listens: %v", err)
 	}
-	if err := Serve(t.Context(), dir, func(_ context.Context, tag string, data value.Value) error {
+	if err := Serve(t.Context(), dir, func(_ context.Context, tag string, data value.Value) (*value.Dict, error) {
 		if tag == "good" {
-			return nil
+			return value.DictOf("seen", true), nil
 		}
-		return errors.New(value.Repr(data))
+		return nil, errors.New(value.Repr(data))
 	}); err != nil {
 		t.Fatal(err)
 	}
-	if err := Fire(t.Context(), dir, "good", nil); err != nil {
-		t.Error(err)
+	if answer, err := Fire(t.Context(), dir, "good", nil); err != nil || !answer.GetBool("seen") {
+		t.Errorf("got %s, %v", value.Repr(answer), err)
 	}
-	if err := Fire(t.Context(), dir, "bad", value.DictOf("a", 1)); err == nil || err.Error() != "{'a': 1}" {
+	if _, err := Fire(t.Context(), dir, "bad", value.DictOf("a", 1)); err == nil || err.Error() != "{'a': 1}" {
 		t.Errorf("got %v", err)
 	}
 }

@@ -79,12 +79,22 @@ func (m *Minion) FireMaster(ctx context.Context, tag string, data value.Value) e
 
 // FireLocal hands an event to this host's daemon, if one is running, and waits until it has acted on it.
 func (m *Minion) FireLocal(ctx context.Context, tag string, data value.Value) error {
-	err := control.Fire(ctx, m.RunDir(), tag, data)
+	_, err := control.Fire(ctx, m.RunDir(), tag, data)
 	if errors.Is(err, control.ErrNoDaemon) {
 		m.Log.Debug("No daemon heard an event", "tag", tag, "error", err)
 		return nil
 	}
 	return err
+}
+
+// StatusEvent asks the daemon for its status. An upgrade relies on the next release answering it in the same way.
+const StatusEvent = "pinch/status"
+
+// Daemon asks this host's daemon how it is.
+func (m *Minion) Daemon(ctx context.Context) (module.DaemonStatus, error) {
+	answer, err := control.Fire(ctx, m.RunDir(), StatusEvent, nil)
+	pid, _ := value.AsInt(answer.Get("pid"))
+	return module.DaemonStatus{PID: int(pid), Version: answer.GetStr("version"), Ready: answer.GetBool("ready")}, err
 }
 
 // RefreshGrains collects the grains again, for this job and in the daemon.

@@ -48,8 +48,18 @@ type Minion interface {
 	FireMaster(ctx context.Context, tag string, data value.Value) error
 	// FireLocal hands an event to this host's daemon, if one is running, and waits until it has acted on it.
 	FireLocal(ctx context.Context, tag string, data value.Value) error
+	// Daemon asks this host's daemon how it is, and fails if none answers.
+	Daemon(ctx context.Context) (DaemonStatus, error)
 	// Jobs returns the load, with its "pid", of each job that runs on this host, this one too.
 	Jobs() ([]*value.Dict, error)
+}
+
+// DaemonStatus describes the running daemon.
+type DaemonStatus struct {
+	PID     int
+	Version string
+	// Ready says that it has signed in, subscribed and got its pillar.
+	Ready bool
 }
 
 // PillarRequest says which pillar to compile. The zero value means the configured one.

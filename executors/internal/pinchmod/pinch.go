@@ -1,0 +1,144 @@
+// Package pinchmod is the pinch execution module: what Pinch has and Salt does not.
+package pinchmod
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"pinch/internal/host"
+	"pinch/internal/module"
+	"pinch/internal/value"
+	"pinch/internal/version"
+	"pinch/service"
+)
+
+const (
+	packageName = "pinch"
+	unitName    = "salt-minion.service"
+	programPath = "/usr/bin/pinch"
+)
+
+// Funcs lists the module's functions.
+func Funcs() []module.Func {
+	return []module.Func{
+		module.Def("upgrade", upgrade),
+		module.Def("version", ownVersion),
+	}
+}
+
+// ownVersion returns the version of Pinch that runs this job. For the Salt release that it matches, see test.version.
+func ownVersion(context.Context, *module.Env, module.NoArgs) (value.Value, error) {
+	return value.Str(version.Pinch), nil
+}
+
+type upgradeArgs struct {
+	Version  string      `salt:"version"`
+	Timeout  int         `salt:"timeout,default=120"`
+	Refresh  bool        `salt:"refresh,default=True"`
+	FromRepo value.Value `salt:"fromrepo,default=None"`
+	Test     bool        `salt:"test,default=False"`
+}
+
+// upgrade installs a version of the pinch package, newer or older, and restarts the daemon. If the new daemon has not
+// signed in to the master within timeout seconds, the old version is put back and the job fails with the reason.
+func upgrade(ctx context.Context, env *module.Env, a upgradeArgs) (value.Value, error) {
+	dir := filepath.Join(env.Config.StateDir(), "upgrade")
+	if err := host.MakePrivateDir(dir); err != nil {
+		return nil, err
+	}
+	lock, err := host.TryLock(dir + ".lock")
+	if errors.Is(err, host.ErrLocked) {
+		return nil, module.Errorf("Another upgrade of Pinch is running")
+	} else if err != nil {
+		return nil, err
+	}
+	defer lock.Unlock()
+
+	u, err := plan(ctx, env, a)
+	if err != nil {
+		return nil, err
+	}
+	switch {
+	case u.old == u.wanted && (!u.hasDaemon || u.daemon.Version == u.wanted):
+		return u.report(true, u.old, "Pinch %s is already installed", u.old), nil
+	case a.Test:
+		return u.report(nil, u.wanted, "Pinch would be changed from %s to %s", u.old, u.wanted), nil
+	}
+	if a.Refresh {
+		if _, err := env.Call(ctx, "pkg.refresh_db"); err != nil {
+			return nil, fmt.Errorf("Nothing was changed: %w", err)
+		}
+	}
+	back, err := secureWayBack(ctx, env, dir, u.installed)
+	if err != nil {
+		return nil, fmt.Errorf("Nothing was changed, since the way back could not be secured: %w", err)
+	}
+	// From here on an interrupt would leave the host between two versions.
+	return u.run(context.WithoutCancel(ctx), back), nil
+}
+
+type upgrader struct {
+	upgradeArgs
+	env         *module.Env
+	installed   string // as the package manager writes it
+	old, wanted string // as the program does
+	hasDaemon   bool
+	daemon      module.DaemonStatus
+}
+
+func withoutRelease(packageVersion string) string {
+	version, _, _ := strings.Cut(packageVersion, "-")
+	return version
+}
+
+// plan looks at the host, and refuses an upgrade that could not be judged or undone.
+func plan(ctx context.Context, env *module.Env, a upgradeArgs) (*upgrader, error) {
+	if a.Version == "" || a.Version[0] < '0' || a.Version[0] > '9' || strings.Contains(a.Version, "*") {
+		return nil, module.Invalidf("version must name one version exactly, such as 1.2.0")
+	}
+	installed, err := env.Call(ctx, "pkg.version", packageName)
+	if err != nil {
+		return nil, err
+	}
+	if !value.Truth(installed) {
+		return nil, module.Errorf("The package %s is not installed, so there is nothing to upgrade", packageName)
+	}
+	u := &upgrader{upgradeArgs: a, env: env, installed: value.String(installed), wanted: withoutRelease(a.Version)}
+	if u.old, err = programVersion(ctx); err != nil {
+		return nil, err
+	}
+
+	u.daemon, err = env.Minion.Daemon(ctx)
+	if u.hasDaemon = err == nil; !u.hasDaemon {
+		return u, nil
+	}
+	if !u.daemon.Ready {
+		return nil, module.Errorf("The daemon is not signed in to its master, so a new version could not be judged")
+	}
+	unit, err := service.Systemd{}.Show(ctx, unitName, "MainPID", "KillMode")
+	if err != nil || unit["MainPID"] != fmt.Sprint(u.daemon.PID) {
+		return nil, module.Errorf("The daemon does not run as %s, so it cannot be restarted", unitName)
+	}
+	if unit["KillMode"] != "process" {
+		return nil, module.Errorf("%s needs KillMode=process, or its restart would end this job", unitName)
+	}
+	return u, nil
+}
+
+func programVersion(ctx context.Context) (string, error) {
+	out, err := host.RunTool(ctx, host.Command{Argv: []string{programPath, "version"}, Timeout: time.Minute})
+	if words := strings.Fields(string(out.Stdout)); err == nil && len(words) > 1 {
+		return words[1], nil
+	} else if err == nil {
+		err = errors.New("it printed no version")
+	}
+	return "", fmt.Errorf("%s cannot start: %w", programPath, err)
+}
+
+func (u *upgrader) report(result any, now, format string, args ...any) *value.Dict {
+	return value.DictOf("result", result, "old", u.old, "new", now, "comment", fmt.Sprintf(format, args...))
+}
