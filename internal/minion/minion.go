@@ -12,6 +12,7 @@ import (
 	"pinch/grains"
 	"pinch/internal/config"
 	"pinch/internal/control"
+	"pinch/internal/fileclient"
 	"pinch/internal/job"
 	"pinch/internal/module"
 	"pinch/internal/value"
@@ -39,6 +40,7 @@ func (m *Minion) NewEnv(grains, pillar, publication *value.Dict) *module.Env {
 	env := module.NewEnv(m.Config, executors.Table(), states.Table())
 	env.Grains, env.Pillar, env.Job = grains, pillar, publication
 	env.Minion, env.Master, env.Log = m, m.Master, m.Log
+	env.Files = fileclient.NewLocal(m.Config.Dict().GetDict("file_roots"), m.Config)
 	return env
 }
 
