@@ -104,6 +104,7 @@ type group struct {
 func (group) TypeName() string           { return "_GroupTuple" }
 func (g group) Base() value.Value        { return value.Tuple{g.grouper, g.list} }
 func (g group) Repr() string             { return value.Repr(g.Base()) }
+func (g group) Parts() []value.Value     { return []value.Value{g.grouper, g.list} }
 func (g group) Equal(v value.Value) bool { return value.Equal(g.Base(), py.Base(v)) }
 
 func (g group) Attr(name string) value.Value {

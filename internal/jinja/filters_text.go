@@ -158,3 +158,8 @@ func filterTruncate(c call) (_ value.Value, err error) {
 	}
 	return py.Binary(py.Add, markupIf(isMarkup(v), text), value.Str(end))
 }
+
+func prettyPrint(v value.Value) (value.Value, error) {
+	text, err := py.Pretty(v)
+	return value.Str(text), err
+}

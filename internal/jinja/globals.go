@@ -52,7 +52,6 @@ func (*namespace) TypeName() string               { return "Namespace" }
 func (n *namespace) Attr(name string) value.Value { return n.attrs.Get(name) }
 func (n *namespace) Repr() string                 { return "<Namespace " + value.Repr(n.attrs) + ">" }
 
-// Parts lets py.CheckWeight see into the namespace.
 func (n *namespace) Parts() []value.Value { return []value.Value{n.attrs} }
 
 type cycler struct {

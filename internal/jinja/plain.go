@@ -53,7 +53,7 @@ func (c *converter) convert(v value.Value) (plain value.Value, changed bool, err
 		return plain, true, err
 	case py.Range, *py.Generator, interface {
 		py.Iterable
-		Parts() []value.Value
+		py.Holder
 	}:
 		items, err := py.Collect(v)
 		if err != nil {

@@ -141,7 +141,7 @@ func (v view) TypeName() string { return "dict_" + v.part }
 func (v view) Len() int         { return v.dict.Len() }
 func (v view) Truth() bool      { return v.dict.Len() > 0 }
 
-// Parts lets CheckWeight see into the view.
+// Parts implements Holder.
 func (v view) Parts() []value.Value {
 	items, _ := Collect(v)
 	return items

@@ -54,6 +54,12 @@ func (s *scale) weigh(v value.Value, depth int) error {
 	if depth > MaxNesting {
 		return LimitError("the nesting of a value", MaxNesting, "levels")
 	}
+	if holder, ok := v.(Holder); ok {
+		// Such a value prints itself, and cannot tell when it is inside itself. A cycle has to run into the limit.
+		defer func(open []value.Value) { s.open = open }(s.open)
+		s.open = nil
+		return s.weighAll(holder.Parts(), depth)
+	}
 	switch v := Base(v).(type) {
 	case value.Str:
 		s.text += len(v)
@@ -65,8 +71,6 @@ func (s *scale) weigh(v value.Value, depth int) error {
 		return s.weighAll(v, depth)
 	case *value.Set:
 		return s.weighAll(v.Members(), depth)
-	case interface{ Parts() []value.Value }:
-		return s.weighAll(v.Parts(), depth)
 	case *value.List, *value.Dict:
 		return s.weighMutable(v, depth)
 	}

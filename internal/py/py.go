@@ -36,6 +36,10 @@ type (
 	Sized interface {
 		Len() int
 	}
+	// Holder is a value that has others in its repr.
+	Holder interface {
+		Parts() []value.Value
+	}
 	// Derived is a value of a subclass of a built-in type. It acts as its Base.
 	Derived interface {
 		Base() value.Value
