@@ -18,6 +18,7 @@ const maxAliasedValues = 5_000_000
 type builder struct {
 	newDict func() *value.Dict
 	repeats bool // a key may come again
+	octal   bool // a leading zero means octal
 	anchors map[string]*anchored
 	size    int // values so far, counting each use of an alias in full
 	aliased int // the part of size that is due to aliases
@@ -70,7 +71,11 @@ func (b *builder) construct(node *syntax.Node) (value.Value, error) {
 	switch tag := tagOf(node); {
 	case node.Kind == syntax.ScalarNode:
 		b.size += len(node.Value) / 64 // so that a long text counts for what it costs
-		scalar, err := constructScalar(tag, node.Value)
+		text := node.Value
+		if tag == "!!int" && !b.octal {
+			text = withoutLeadingZeros(text)
+		}
+		scalar, err := constructScalar(tag, text)
 		if err != nil {
 			return nil, faultAt(node, "%s", err)
 		}
@@ -221,7 +226,7 @@ func (b *builder) merge(node *syntax.Node, sources []*value.Dict, own *value.Dic
 			if _, overridden := own.Lookup(key); overridden {
 				continue
 			}
-			if _, repeated := all.Lookup(key); repeated {
+			if _, repeated := all.Lookup(key); repeated && !b.octal {
 				return nil, conflict(node, node, key)
 			}
 			all.Store(key, item)

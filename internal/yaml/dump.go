@@ -1,12 +1,12 @@
 package yaml
 
 import (
-	"encoding/base64"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
 
+	"pinch/internal/textenc"
 	"pinch/internal/value"
 )
 
@@ -93,7 +93,7 @@ func (r *representer) represent(v value.Value, depth int) (*node, error) {
 		n = &node{kind: sequenceNode}
 		return n, r.fill(n, v, depth)
 	case value.Bytes:
-		return &node{tag: "!!binary", text: base64Lines(string(v)), style: '|'}, nil
+		return &node{tag: "!!binary", text: textenc.Base64Lines(string(v)), style: '|'}, nil
 	case *value.List:
 		n = &node{kind: sequenceNode}
 	case *value.Dict:
@@ -190,21 +190,13 @@ func floatText(f value.Float) string {
 	return text
 }
 
-func base64Lines(data string) string {
-	var lines strings.Builder
-	for chunk := range slices.Chunk([]byte(data), 57) {
-		lines.WriteString(base64.StdEncoding.EncodeToString(chunk) + "\n")
-	}
-	return lines.String()
-}
-
 // Scalar returns one value as the yaml_encode filter does: on one line, and text always in double quotes.
 func Scalar(v value.Value) (string, error) {
 	switch v := v.(type) {
 	case value.Str:
 		return DoubleQuote(string(v)), nil
 	case value.Bytes:
-		return base64Lines(string(v)), nil
+		return textenc.Base64Lines(string(v)), nil
 	}
 	if _, text := scalarOf(v); text != "NULL" {
 		return text, nil

@@ -54,6 +54,11 @@ func LoadWithRepeats(text string) (value.Value, error) {
 	return load(text, &builder{newDict: value.NewDict, repeats: true})
 }
 
+// LoadStandard is Load without Salt's changes, for other programs' files: keys may repeat, and 0644 is octal.
+func LoadStandard(text string) (value.Value, error) {
+	return load(text, &builder{newDict: value.NewDict, repeats: true, octal: true})
+}
+
 func load(text string, b *builder) (value.Value, error) {
 	root, err := parse(text)
 	if err != nil {

@@ -1,6 +1,7 @@
 package yaml
 
 import (
+	"cmp"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -101,15 +102,17 @@ func cutSign(text string) (digits string, negative bool) {
 	return strings.TrimPrefix(text, "+"), false
 }
 
+// withoutLeadingZeros makes the file mode 0644 the number 644, as Salt does. After a sign, zeros still mean octal.
+func withoutLeadingZeros(text string) string {
+	if !strings.HasPrefix(text, "0") || strings.HasPrefix(text, "0b") || strings.HasPrefix(text, "0x") {
+		return text
+	}
+	return cmp.Or(strings.TrimLeft(text, "0_"), "0")
+}
+
 func constructInt(text string) (value.Value, error) {
 	if len(text) > maxDigits {
 		return nil, fmt.Errorf("an integer is longer than the limit of %d digits", maxDigits)
-	}
-	// Salt drops leading zeros, so that the file mode 0644 is 644. After a sign they still mean octal.
-	if strings.HasPrefix(text, "0") && !strings.HasPrefix(text, "0b") && !strings.HasPrefix(text, "0x") {
-		if text = strings.TrimLeft(text, "0"); strings.Trim(text, "_") == "" {
-			return value.Int(0), nil
-		}
 	}
 	digits, negative := cutSign(text)
 	total := new(big.Int)
