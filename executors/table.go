@@ -4,16 +4,21 @@ package executors
 import (
 	"pinch/executors/internal/cmdmod"
 	"pinch/executors/internal/configmod"
+	"pinch/executors/internal/defaultsmod"
 	"pinch/executors/internal/environmod"
 	"pinch/executors/internal/eventmod"
 	"pinch/executors/internal/grainsmod"
 	"pinch/executors/internal/groupmod"
+	"pinch/executors/internal/hashutilmod"
+	"pinch/executors/internal/jinjamod"
 	"pinch/executors/internal/logmod"
 	"pinch/executors/internal/matchmod"
 	"pinch/executors/internal/pillarmod"
 	"pinch/executors/internal/pinchmod"
+	"pinch/executors/internal/randommod"
 	"pinch/executors/internal/saltutilmod"
 	"pinch/executors/internal/shadowmod"
+	"pinch/executors/internal/slsutilmod"
 	"pinch/executors/internal/sysmod"
 	"pinch/executors/internal/systemdmod"
 	"pinch/executors/internal/sysvmod"
@@ -29,15 +34,20 @@ func Table() []module.Provider {
 		// Sorted by name. Where two providers have the same function, the first available one wins.
 		{Name: "cmd", Funcs: cmdmod.Funcs},
 		{Name: "config", Funcs: configmod.Funcs},
+		{Name: "defaults", Funcs: defaultsmod.Funcs},
 		{Name: "environ", Funcs: environmod.Funcs},
 		{Name: "grains", Funcs: grainsmod.Funcs},
 		{Name: "group", Funcs: groupmod.Funcs, Available: shadowutils.Available},
+		{Name: "hashutil", Funcs: hashutilmod.Funcs},
+		{Name: "jinja", Funcs: jinjamod.Funcs},
 		{Name: "log", Funcs: logmod.Funcs},
 		{Name: "match", Funcs: matchmod.Funcs},
 		{Name: "pillar", Funcs: pillarmod.Funcs},
+		{Name: "random", Funcs: randommod.Funcs},
 		{Name: "service", Funcs: sysvmod.Funcs, Available: sysvmod.Available}, // first, for hosts where systemd is only installed
 		{Name: "service", Funcs: systemdmod.Funcs, Available: systemdmod.Available},
 		{Name: "shadow", Funcs: shadowmod.Funcs, Available: shadowutils.Available},
+		{Name: "slsutil", Funcs: slsutilmod.Funcs},
 		{Name: "sys", Funcs: sysmod.Funcs},
 		{Name: "test", Funcs: testmod.Funcs},
 		{Name: "user", Funcs: usermod.Funcs, Available: shadowutils.Available},
