@@ -233,3 +233,13 @@ func (w *write) commit() error {
 	}
 	return SyncDir(folderOf(w.target))
 }
+
+// CopyAttributes gives a file or folder the ACL and extended attributes of another. Its mode must be set afterwards.
+func CopyAttributes(from, to string) error {
+	file, err := os.Open(to)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return copyAttributes(from, file)
+}
