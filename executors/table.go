@@ -7,6 +7,7 @@ import (
 	"pinch/executors/internal/defaultsmod"
 	"pinch/executors/internal/environmod"
 	"pinch/executors/internal/eventmod"
+	"pinch/executors/internal/filemod"
 	"pinch/executors/internal/grainsmod"
 	"pinch/executors/internal/groupmod"
 	"pinch/executors/internal/hashutilmod"
@@ -36,6 +37,7 @@ func Table() []module.Provider {
 		{Name: "config", Funcs: configmod.Funcs},
 		{Name: "defaults", Funcs: defaultsmod.Funcs},
 		{Name: "environ", Funcs: environmod.Funcs},
+		{Name: "file", Funcs: filemod.Funcs},
 		{Name: "grains", Funcs: grainsmod.Funcs},
 		{Name: "group", Funcs: groupmod.Funcs, Available: shadowutils.Available},
 		{Name: "hashutil", Funcs: hashutilmod.Funcs},

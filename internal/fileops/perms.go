@@ -1,0 +1,101 @@
+package fileops
+
+import (
+	"context"
+	"io/fs"
+	"os"
+
+	"pinch/internal/host"
+	"pinch/internal/module"
+	"pinch/internal/value"
+)
+
+// Perms is the metadata that a file should have. What is left out stays as it is.
+type Perms struct {
+	Owner
+	Mode Mode
+	// Attrs are the letters of chattr.
+	Attrs          *string
+	FollowSymlinks bool
+}
+
+// Differences returns the "user", "group" and "mode" of p that a file lacks. A link has no mode to differ.
+func (p Perms) Differences(ctx context.Context, env *module.Env, info fs.FileInfo) *value.Dict {
+	changes := p.Owner.Differences(ctx, env, host.OwnerOf(info))
+	if p.Mode != "" && !IsLink(info) && p.Mode != ModeFrom(info.Mode()) {
+		changes.Set("mode", p.Mode.Value())
+	}
+	return changes
+}
+
+// Enforce gives path the metadata, or in a dry run only looks, and returns Salt's changes.
+// After an error they are those that were made before it.
+func (p Perms) Enforce(ctx context.Context, env *module.Env, path string) (*value.Dict, error) {
+	info, err := Stat(path, p.FollowSymlinks)
+	if err != nil {
+		return value.NewDict(), module.PathError(module.Path(path), err)
+	}
+	changes := p.Differences(ctx, env, info)
+	if changes.Len() > 0 && !env.Test {
+		if err := p.set(ctx, env, path, info, changes); err != nil {
+			return changes, err
+		}
+	}
+	if p.Attrs != nil && info.Mode().IsRegular() {
+		err = enforceAttrs(ctx, env, path, *p.Attrs, changes)
+	}
+	return changes, err
+}
+
+// set makes the changes, and takes those that fail out of them.
+func (p Perms) set(ctx context.Context, env *module.Env, path string, info fs.FileInfo, changes *value.Dict) error {
+	ids, err := p.IDs(ctx, env)
+	if err == nil {
+		err = chown(path, info, ids)
+	}
+	if err == nil && changes.Has("mode") {
+		err = chmod(path, p.Mode)
+	}
+	// Some file systems accept these calls and do nothing, so the outcome is read back.
+	after, statErr := Stat(path, p.FollowSymlinks)
+	if statErr != nil {
+		return module.PathError(module.Path(path), statErr)
+	}
+	var failure error
+	for what, wanted := range p.Differences(ctx, env, after).Fields() {
+		changes.Delete(what)
+		if failure == nil {
+			failure = failedChange(what, wanted, err)
+		}
+	}
+	return failure
+}
+
+func failedChange(what string, wanted value.Value, cause error) error {
+	if _, fromSystem := cause.(*fs.PathError); fromSystem { //nolint:errorlint // it comes straight from package os
+		return module.Errorf("Failed to change %s to %s: %s", what, value.String(wanted), ErrorText(cause))
+	}
+	return module.Errorf("Failed to change %s to %s", what, value.String(wanted))
+}
+
+func chmod(path string, mode Mode) error {
+	bits, err := mode.Bits()
+	if err != nil {
+		return err
+	}
+	return os.Chmod(path, bits)
+}
+
+// WriteOptions returns the options under which a write gives a file this owner and mode from its first moment.
+func (p Perms) WriteOptions(ctx context.Context, env *module.Env) (host.WriteOptions, error) {
+	opts := host.WriteOptions{FollowSymlinks: p.FollowSymlinks, ExactMode: p.Mode != ""}
+	ids, err := p.IDs(ctx, env)
+	if err != nil {
+		return opts, err
+	}
+	if ids.UID >= 0 || ids.GID >= 0 {
+		opts.Owner = &ids
+	}
+	opts.Mode, err = p.Mode.Bits()
+	return opts, err
+}
