@@ -18,7 +18,7 @@ import (
 )
 
 // chooseID settles the id: the config's, else the one in minion_id, else a new one.
-func (c *Config) chooseID() error {
+func (c *Config) chooseID(fromHost func() string) error {
 	id := c.Str("id")
 	var err error
 	if id == "" && c.Bool("minion_id_caching") {
@@ -28,7 +28,7 @@ func (c *Config) chooseID() error {
 	}
 	isAddress := false
 	if id == "" {
-		if id, err = c.newID(); err != nil {
+		if id, err = c.newID(fromHost); err != nil {
 			return err
 		}
 		addr, err := netip.ParseAddr(id)
@@ -63,11 +63,11 @@ func cachedID(path string) (string, error) {
 	return "", err
 }
 
-func (c *Config) newID() (string, error) {
+func (c *Config) newID(fromHost func() string) (string, error) {
 	if c.Bool("id_function") {
 		return "", errors.New(c.about("id_function", "is not supported by Pinch; set 'id' instead"))
 	}
-	id := c.tidyID(idFromHost())
+	id := c.tidyID(fromHost())
 	if c.Bool("minion_id_caching") {
 		if err := storeID(c.idFile(), id); err != nil {
 			c.warnings = append(c.warnings, fmt.Sprintf("Could not cache minion ID: %s", err))

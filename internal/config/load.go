@@ -42,7 +42,7 @@ func Load(configDir string, overrides *value.Dict) (*Config, error) {
 		return nil, err
 	}
 	if !overrides.GetBool("id") {
-		if err := c.chooseID(); err != nil {
+		if err := c.chooseID(idFromHost); err != nil {
 			return nil, err
 		}
 	}

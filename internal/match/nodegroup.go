@@ -9,7 +9,7 @@ import (
 )
 
 // maxWords stops nodegroups that each name the next several times from growing without bound.
-const maxWords = 1 << 20
+const maxWords = 100_000
 
 func (m Minion) nodegroup(name string) (bool, error) {
 	if !m.Nodegroups.Has(name) {

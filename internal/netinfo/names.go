@@ -56,7 +56,7 @@ func FQDN(ctx context.Context, name string) string {
 	ctx, cancel := context.WithTimeout(ctx, LookupTimeout)
 	defer cancel()
 	// Through the C library, Go would ask only DNS for the canonical name, and pass over /etc/hosts.
-	resolver := net.Resolver{PreferGo: runtime.GOOS != "windows"}
+	resolver := net.Resolver{PreferGo: runtime.GOOS != "windows", Dial: net.DefaultResolver.Dial}
 	if canonical, err := resolver.LookupCNAME(ctx, name); err == nil && canonical != "" {
 		return strings.TrimSuffix(canonical, ".")
 	}
