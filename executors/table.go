@@ -4,6 +4,7 @@ package executors
 import (
 	"pinch/executors/internal/cmdmod"
 	"pinch/executors/internal/configmod"
+	"pinch/executors/internal/cronmod"
 	"pinch/executors/internal/defaultsmod"
 	"pinch/executors/internal/environmod"
 	"pinch/executors/internal/eventmod"
@@ -20,6 +21,7 @@ import (
 	"pinch/executors/internal/saltutilmod"
 	"pinch/executors/internal/shadowmod"
 	"pinch/executors/internal/slsutilmod"
+	"pinch/executors/internal/sshmod"
 	"pinch/executors/internal/sysmod"
 	"pinch/executors/internal/systemdmod"
 	"pinch/executors/internal/sysvmod"
@@ -35,6 +37,7 @@ func Table() []module.Provider {
 		// Sorted by name. Where two providers have the same function, the first available one wins.
 		{Name: "cmd", Funcs: cmdmod.Funcs},
 		{Name: "config", Funcs: configmod.Funcs},
+		{Name: "cron", Funcs: cronmod.Funcs, Available: cronmod.Available},
 		{Name: "defaults", Funcs: defaultsmod.Funcs},
 		{Name: "environ", Funcs: environmod.Funcs},
 		{Name: "file", Funcs: filemod.Funcs},
@@ -50,6 +53,7 @@ func Table() []module.Provider {
 		{Name: "service", Funcs: systemdmod.Funcs, Available: systemdmod.Available},
 		{Name: "shadow", Funcs: shadowmod.Funcs, Available: shadowutils.Available},
 		{Name: "slsutil", Funcs: slsutilmod.Funcs},
+		{Name: "ssh", Funcs: sshmod.Funcs},
 		{Name: "sys", Funcs: sysmod.Funcs},
 		{Name: "test", Funcs: testmod.Funcs},
 		{Name: "user", Funcs: usermod.Funcs, Available: shadowutils.Available},

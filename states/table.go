@@ -4,11 +4,14 @@ package states
 import (
 	"pinch/internal/module"
 	"pinch/states/internal/cmdstate"
+	"pinch/states/internal/cronstate"
 	"pinch/states/internal/environstate"
 	"pinch/states/internal/grainsstate"
 	"pinch/states/internal/groupstate"
+	"pinch/states/internal/knownhostsstate"
 	"pinch/states/internal/pinchstate"
 	"pinch/states/internal/servicestate"
+	"pinch/states/internal/sshauthstate"
 	"pinch/states/internal/userstate"
 )
 
@@ -17,11 +20,14 @@ func Table() []module.Provider {
 	return []module.Provider{
 		// Sorted by name. Where two providers have the same function, the first available one wins.
 		{Name: "cmd", Funcs: cmdstate.Funcs},
+		{Name: "cron", Funcs: cronstate.Funcs, Available: cronstate.Available},
 		{Name: "environ", Funcs: environstate.Funcs},
 		{Name: "grains", Funcs: grainsstate.Funcs},
 		{Name: "group", Funcs: groupstate.Funcs},
 		{Name: "pinch", Funcs: pinchstate.Funcs},
 		{Name: "service", Funcs: servicestate.Funcs, Available: servicestate.Available},
+		{Name: "ssh_auth", Funcs: sshauthstate.Funcs},
+		{Name: "ssh_known_hosts", Funcs: knownhostsstate.Funcs},
 		{Name: "user", Funcs: userstate.Funcs},
 	}
 }
