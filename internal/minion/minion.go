@@ -37,7 +37,8 @@ type Minion struct {
 
 // NewEnv returns the environment for one job.
 func (m *Minion) NewEnv(grains, pillar, publication *value.Dict) *module.Env {
-	env := module.NewEnv(m.Config, executors.Table(), states.Table())
+	// As in Salt, templates and config.get find all grains among the settings too.
+	env := module.NewEnv(m.Config.With(value.DictOf("grains", grains)), executors.Table(), states.Table())
 	env.Grains, env.Pillar, env.Job = grains, pillar, publication
 	env.Minion, env.Master, env.Log = m, m.Master, m.Log
 	env.Files = fileclient.NewLocal(m.Config.Dict().GetDict("file_roots"), m.Config)
