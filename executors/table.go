@@ -22,6 +22,7 @@ import (
 	"pinch/executors/internal/shadowmod"
 	"pinch/executors/internal/slsutilmod"
 	"pinch/executors/internal/sshmod"
+	"pinch/executors/internal/statemod"
 	"pinch/executors/internal/sysmod"
 	"pinch/executors/internal/systemdmod"
 	"pinch/executors/internal/sysvmod"
@@ -54,6 +55,7 @@ func Table() []module.Provider {
 		{Name: "shadow", Funcs: shadowmod.Funcs, Available: shadowutils.Available},
 		{Name: "slsutil", Funcs: slsutilmod.Funcs},
 		{Name: "ssh", Funcs: sshmod.Funcs},
+		{Name: "state", Funcs: statemod.Funcs},
 		{Name: "sys", Funcs: sysmod.Funcs},
 		{Name: "test", Funcs: testmod.Funcs},
 		{Name: "user", Funcs: usermod.Funcs, Available: shadowutils.Available},

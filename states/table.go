@@ -6,12 +6,15 @@ import (
 	"pinch/states/internal/cmdstate"
 	"pinch/states/internal/cronstate"
 	"pinch/states/internal/environstate"
+	"pinch/states/internal/eventstate"
 	"pinch/states/internal/grainsstate"
 	"pinch/states/internal/groupstate"
 	"pinch/states/internal/knownhostsstate"
 	"pinch/states/internal/pinchstate"
+	"pinch/states/internal/modulestate"
 	"pinch/states/internal/servicestate"
 	"pinch/states/internal/sshauthstate"
+	"pinch/states/internal/teststate"
 	"pinch/states/internal/userstate"
 )
 
@@ -22,12 +25,15 @@ func Table() []module.Provider {
 		{Name: "cmd", Funcs: cmdstate.Funcs},
 		{Name: "cron", Funcs: cronstate.Funcs, Available: cronstate.Available},
 		{Name: "environ", Funcs: environstate.Funcs},
+		{Name: "event", Funcs: eventstate.Funcs},
 		{Name: "grains", Funcs: grainsstate.Funcs},
 		{Name: "group", Funcs: groupstate.Funcs},
 		{Name: "pinch", Funcs: pinchstate.Funcs},
+		{Name: "module", Funcs: modulestate.Funcs},
 		{Name: "service", Funcs: servicestate.Funcs, Available: servicestate.Available},
 		{Name: "ssh_auth", Funcs: sshauthstate.Funcs},
 		{Name: "ssh_known_hosts", Funcs: knownhostsstate.Funcs},
+		{Name: "test", Funcs: teststate.Funcs},
 		{Name: "user", Funcs: userstate.Funcs},
 	}
 }

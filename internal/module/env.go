@@ -41,6 +41,10 @@ type Env struct {
 	Low     *value.Dict // the running state's low chunk; nil outside a state
 	RunAs   string      // the state's runas, which commands use when they are given none
 
+	// Lowstate holds the low chunks of the run in order, and Running its results so far by tag. Both are only to be read.
+	Lowstate []*value.Dict
+	Running  *value.Dict
+
 	retcode *atomic.Int64
 }
 
