@@ -12,6 +12,7 @@ import (
 	"pinch/states/internal/knownhostsstate"
 	"pinch/states/internal/pinchstate"
 	"pinch/states/internal/modulestate"
+	"pinch/states/internal/pinchstate"
 	"pinch/states/internal/servicestate"
 	"pinch/states/internal/sshauthstate"
 	"pinch/states/internal/teststate"

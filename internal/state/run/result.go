@@ -23,7 +23,7 @@ func newResult(low *value.Dict, outcome any, comment string) *value.Dict {
 }
 
 func exceptionResult(low *value.Dict, err error) *value.Dict {
-	return newResult(low, false, "An exception occurred in this state: "+err.Error())
+	return newResult(low, false, "An exception occurred in this state: "+err.Error()+"\n")
 }
 
 // identify tells a result which state it belongs to.

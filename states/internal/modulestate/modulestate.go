@@ -75,7 +75,7 @@ func runCalls(ctx context.Context, env *module.Env, calls []string, argsByCall *
 		}
 		if kind := module.KindOf(err); err != nil && kind != module.InvalidCall && kind != module.BadArguments {
 			// A later call may count on this one.
-			return module.Failed("An exception occurred in this state: " + err.Error()).WithChanges(changes), nil
+			return module.Failed("An exception occurred in this state: " + err.Error() + "\n").WithChanges(changes), nil
 		}
 	}
 	comment := strings.Join(append(failures, successes...), ", ")
