@@ -22,6 +22,7 @@ type Case struct {
 	files        []txtar.File
 	masks        []*regexp.Regexp
 	ignoredKeys  []string
+	droppedKeys  []string
 	ignoredFiles []string
 }
 
@@ -66,6 +67,8 @@ func (c *Case) addLine(line int, verb, text string) error {
 		c.Settings[name] = setting
 	case "ignore":
 		c.ignoredKeys = append(c.ignoredKeys, strings.Fields(text)...)
+	case "drop":
+		c.droppedKeys = append(c.droppedKeys, strings.Fields(text)...)
 	case "ignore-file":
 		c.ignoredFiles = append(c.ignoredFiles, strings.Fields(text)...)
 	case "mask":

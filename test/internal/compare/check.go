@@ -110,6 +110,9 @@ func (c *Case) canonical(s *step, decoder *json.Decoder) string {
 		}
 		key, _ := decoder.Token()
 		item := c.canonical(s, decoder)
+		if slices.Contains(c.droppedKeys, key.(string)) {
+			continue
+		}
 		if slices.Contains(c.ignoredKeys, key.(string)) {
 			item = "<ignored>"
 		}
