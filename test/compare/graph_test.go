@@ -22,7 +22,7 @@ func TestRandomRequisiteGraphs(t *testing.T) {
 		t.Run(fmt.Sprint(batch), func(t *testing.T) {
 			t.Parallel()
 			// Salt lists failed requisites, and the targets of one requisite, in the order of a hash set.
-			steps := "mask One or more requisite failed: [\\w., ]*\nignore warnings\n"
+			steps := "mask One or more requisite failed: [\\w., ]*\ndrop warnings\n"
 			files := "-- etc/minion.d/semantics.conf --\nrequisite_semantics: salt\n"
 			for seed := batch * graphsPerBatch; seed < (batch+1)*graphsPerBatch; seed++ {
 				steps += fmt.Sprintf("call state.apply g%d\nunordered\ncall state.apply g%[1]d test=True\nunordered\n", seed)
