@@ -10,7 +10,6 @@ import (
 	"pinch/states/internal/grainsstate"
 	"pinch/states/internal/groupstate"
 	"pinch/states/internal/knownhostsstate"
-	"pinch/states/internal/pinchstate"
 	"pinch/states/internal/modulestate"
 	"pinch/states/internal/pinchstate"
 	"pinch/states/internal/servicestate"
