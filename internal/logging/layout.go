@@ -6,6 +6,8 @@ import (
 	"os"
 	"path"
 	"strings"
+
+	"pinch/internal/py"
 )
 
 const (
@@ -37,7 +39,7 @@ func (l layout) field(record slog.Record, name string) any {
 	case "message", "colormsg":
 		return messageOf(record)
 	case "asctime":
-		return record.Time.Format("2006-01-02 15:04:05")
+		return py.Strftime(record.Time, l.datePattern)
 	case "msecs":
 		return record.Time.Nanosecond() / 1e6
 	case "levelname":

@@ -6,13 +6,14 @@ import (
 	"fmt"
 
 	"pinch/internal/module"
+	"pinch/internal/pillar"
 	"pinch/internal/value"
 )
 
 // CompilePillar returns fresh pillar data for the grains in env.
 func (m *Minion) CompilePillar(ctx context.Context, env *module.Env, req module.PillarRequest) (*value.Dict, error) {
 	if m.Config.Masterless() {
-		return req.Override.Copy(), nil
+		return pillar.Compile(ctx, env, req)
 	}
 	saltenv := cmp.Or(req.Saltenv, m.Config.Str("saltenv"))
 	pillarenv := cmp.Or(req.Pillarenv, m.Config.Str("pillarenv"))
