@@ -27,18 +27,13 @@ func refused() []gap {
 
 		{"fileserver_backend", withLocalFiles(otherThan("roots")), "must be roots: without a master, Pinch reads only file_roots"},
 		{"ext_pillar", withLocalFiles(isSet), "is not supported: without a master, Pinch reads only pillar_roots"},
-		{"decrypt_pillar", withLocalFiles(isSet), "is not supported without a master: the values would stay encrypted"},
 		{"master_tops", withLocalFiles(isSet), "is not supported: without a master, Pinch reads only top files"},
 
 		{"sudo_user", nil, "is not supported: Pinch would run jobs as its own user"},
 		{"module_executors", otherThan("direct_call"), "must be direct_call: Pinch has no other executor"},
 		{"disable_modules", nil, "is not supported: Pinch would still run those modules"},
 		{"whitelist_modules", nil, "is not supported: Pinch would still run the other modules"},
-		{"renderer_blacklist", nil, "is not supported: Pinch would still use those renderers"},
-		{"renderer_whitelist", nil, "is not supported: Pinch would still use the other renderers"},
 		{"providers", nil, "is not supported: Pinch chooses each module's provider itself"},
-		{"global_state_conditions", nil, "is not supported: Pinch would run states whatever the conditions"},
-		{"disabled_requisites", nil, "is not supported: Pinch would still follow those requisites"},
 		{"snapper_states", nil, "is not supported: Pinch would run states without taking snapshots"},
 	}
 }

@@ -22,7 +22,7 @@ func (c *Config) checkTypes(settings *value.Dict) error {
 		if example == nil || hasSeveralTypes(key, given) {
 			continue
 		}
-		if value.IsNone(given) || (!value.Truth(given) && isContainer(example)) {
+		if isLeftEmpty(example, given) {
 			if !noneTurnsOff(key, example) {
 				settings.Delete(key)
 			}
@@ -61,13 +61,25 @@ func exampleOf(key string) value.Value {
 func hasSeveralTypes(key string, given value.Value) bool {
 	switch given.(type) {
 	case *value.List:
-		return slices.Contains([]string{"master", "default_include", "state_aggregate", "log_fmt_logfile", "extmod_whitelist", "extmod_blacklist"}, key)
+		return slices.Contains([]string{
+			"master", "default_include", "state_aggregate", "log_fmt_logfile", "extmod_whitelist", "extmod_blacklist",
+		}, key)
 	case *value.Dict:
-		return key == "discovery" || key == "engines"
+		return key == "discovery" || key == "engines" || key == "decrypt_pillar"
 	case value.Str:
 		return key == "minion_id_remove_domain" || key == "id_function"
 	}
 	return false
+}
+
+func isLeftEmpty(example, given value.Value) bool {
+	switch example.(type) {
+	case *value.List, *value.Dict:
+		return !value.Truth(given)
+	case value.Int, value.Float:
+		return value.IsNone(given) || value.Equal(given, value.Str(""))
+	}
+	return value.IsNone(given)
 }
 
 func noneTurnsOff(key string, example value.Value) bool {

@@ -92,7 +92,7 @@ func listStateModules(_ context.Context, env *module.Env, a patternArgs) (value.
 func reloadModules(_ context.Context, env *module.Env, _ module.NoArgs) (value.Value, error) {
 	env.Functions.Reload()
 	env.States.Reload()
-	return value.True, nil
+	return value.None, nil
 }
 
 type argspecArgs struct {
