@@ -84,6 +84,11 @@ func (f *frame) print(s *syntax.Print, out *output) error {
 	if err != nil {
 		return err
 	}
+	if finalize := f.env.Finalize; finalize != nil {
+		if v, err = finalize(v); err != nil {
+			return err
+		}
+	}
 	if f.autoescape {
 		if v, err = escape(v); err != nil {
 			return err

@@ -14,6 +14,11 @@ type wrapper struct {
 	breakLongWords, atHyphens bool
 }
 
+// Wrap breaks one paragraph into lines of a positive width, as the wordwrap filter does.
+func Wrap(paragraph string, width int) []string {
+	return value.Strings(value.Tuple(wrapper{width, true, true}.wrap(paragraph)))
+}
+
 func filterWordWrap(c call) (value.Value, error) {
 	var v, newline value.Value
 	w := wrapper{79, true, true}

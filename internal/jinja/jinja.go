@@ -30,6 +30,9 @@ type Env struct {
 	Filter func(name string) py.Func
 	Test   func(name string) py.Func
 
+	// Finalize, if set, replaces the value of each {{ expression }} before it is printed.
+	Finalize func(value.Value) (value.Value, error)
+
 	// AllowUndefined chooses Jinja2's Undefined, which prints as nothing, over StrictUndefined.
 	AllowUndefined bool
 }

@@ -8,10 +8,11 @@ import (
 	"pinch/internal/value"
 )
 
-const prettyWidth = 80
-
 // Pretty is pprint.pformat(v).
-func Pretty(v value.Value) (string, error) {
+func Pretty(v value.Value) (string, error) { return PrettyWith(v, 1, 80) }
+
+// PrettyWith is pprint.pformat(v, indent, width), for a positive indent.
+func PrettyWith(v value.Value, indent, width int) (string, error) {
 	if err := CheckWeight(v); err != nil {
 		return "", err
 	}
@@ -19,7 +20,7 @@ func Pretty(v value.Value) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	var p prettyPrinter
+	p := prettyPrinter{step: indent, width: width}
 	p.print(v, 0, 0)
 	return p.String(), CheckText(p.Len())
 }
@@ -62,7 +63,10 @@ func sortedLoosely(items []value.Value) []value.Value {
 	return items
 }
 
-type prettyPrinter struct{ strings.Builder }
+type prettyPrinter struct {
+	strings.Builder
+	step, width int
+}
 
 // print writes v, which starts in column indent and must leave room for some characters after it.
 func (p *prettyPrinter) print(v value.Value, indent, after int) {
@@ -70,7 +74,7 @@ func (p *prettyPrinter) print(v value.Value, indent, after int) {
 		return
 	}
 	text := value.Repr(v)
-	if runeCount(text) <= prettyWidth-indent-after {
+	if runeCount(text) <= p.width-indent-after {
 		p.WriteString(text)
 		return
 	}
@@ -96,9 +100,9 @@ func (p *prettyPrinter) print(v value.Value, indent, after int) {
 
 // items writes one item on each line. With a dict, they are its keys.
 func (p *prettyPrinter) items(open string, items []value.Value, end string, indent, after int, d *value.Dict) {
-	p.WriteString(open)
+	p.WriteString(open + strings.Repeat(" ", p.step-1))
 	for i, item := range items {
-		column, room := indent+1, len(",")
+		column, room := indent+p.step, len(",")
 		if i > 0 {
 			p.WriteString(",\n" + strings.Repeat(" ", column))
 		}
@@ -126,7 +130,7 @@ func (p *prettyPrinter) longText(text string, indent, after int) {
 	current := ""
 	for text != "" {
 		word := leadingWord(text)
-		room := prettyWidth - indent
+		room := p.width - indent
 		if text = text[len(word):]; text == "" {
 			room -= after
 		}

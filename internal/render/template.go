@@ -51,6 +51,7 @@ func renderJinja(ctx context.Context, env *module.Env, src *Source, text string,
 		Globals:        r.globals,
 		Filter:         func(name string) py.Func { return filter.Named(env, name) },
 		Test:           func(name string) py.Func { return filter.Test(env, name) },
+		Finalize:       finalize,
 		AllowUndefined: env.Config.Bool("allow_undefined"),
 	}
 

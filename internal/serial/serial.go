@@ -8,7 +8,6 @@ import (
 
 	"pinch/internal/json"
 	"pinch/internal/msgpack"
-	"pinch/internal/pprint"
 	"pinch/internal/py"
 	"pinch/internal/value"
 	"pinch/internal/yaml"
@@ -34,7 +33,7 @@ func named(name string) (serializer, bool) {
 	case "msgpack":
 		return serializer{dumpMsgpack, loadMsgpack, "use_bin_type", "raw use_list"}, true
 	case "python":
-		return serializer{dump: dumpPython, dumpOptions: "indent sort_dicts width"}, true
+		return serializer{dump: dumpPython, dumpOptions: "indent width"}, true
 	case "toml":
 		return serializer{dump: dumpTOML, load: loadTOML}, true
 	case "yaml":
@@ -164,6 +163,5 @@ func dumpPython(v value.Value, opts *value.Dict) (string, error) {
 	if v, err = json.Load(text); err != nil {
 		return "", err
 	}
-	options := pprint.Options{Indent: min(intOption(opts, "indent", 0), 1000), Width: intOption(opts, "width", 0), KeepOrder: isOff(opts, "sort_dicts")}
-	return pprint.Format(v, options), nil
+	return py.PrettyWith(v, min(max(intOption(opts, "indent", 1), 1), 1000), intOption(opts, "width", 80))
 }

@@ -17,6 +17,7 @@ import (
 // Funcs lists the module's functions.
 func Funcs() []module.Func {
 	return []module.Func{
+		module.Def("banner", banner),
 		module.Def("boolstr", boolStr),
 		module.Def("deserialize", deserialize),
 		module.Def("dir_exists", dirExists),

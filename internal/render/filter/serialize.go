@@ -5,7 +5,6 @@ import (
 
 	"pinch/internal/jinja"
 	"pinch/internal/json"
-	"pinch/internal/pprint"
 	"pinch/internal/py"
 	"pinch/internal/serial"
 	"pinch/internal/value"
@@ -80,10 +79,8 @@ func slsParams(c call) (value.Value, error) {
 }
 
 func formatPython(v value.Value) (value.Value, error) {
-	if err := py.CheckWeight(v); err != nil {
-		return nil, err
-	}
-	return jinja.Markup(pprint.Format(v, pprint.Options{})), nil
+	text, err := py.Pretty(v)
+	return jinja.Markup(text), err
 }
 
 func loadYAML(text string) (value.Value, error) {
