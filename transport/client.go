@@ -1,0 +1,83 @@
+// Package transport speaks Salt's ZeroMQ protocol as a minion: it signs in to a master, sends requests
+// and receives jobs. With cgo it runs on libzmq, and without it on go-zeromq.
+package transport
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/hex"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"pinch/crypto"
+	"pinch/internal/value"
+)
+
+// protocolVersion is what every message claims. A version 2 master reads it as 2.
+const protocolVersion = 3
+
+// Client is a minion's link to one master. It is safe for concurrent use.
+type Client struct {
+	opts     Options
+	requests *pool
+	session  atomic.Pointer[session]
+	// signingIn is held during a sign-in. It is a channel so that waiting for it can be cancelled.
+	signingIn chan struct{}
+
+	keyMu sync.Mutex
+	key   *crypto.PrivateKey
+}
+
+// NewClient checks the options. It touches neither the network nor the key files.
+func NewClient(opts Options) (*Client, error) {
+	if err := opts.complete(); err != nil {
+		return nil, err
+	}
+	c := &Client{opts: opts, signingIn: make(chan struct{}, 1)}
+	c.requests = newPool(&c.opts)
+	if opts.Session.Len() > 0 {
+		// One that cannot be read, say from another release of Pinch, only costs a sign-in.
+		if handed, err := sessionFrom(opts.Session); err == nil {
+			c.session.Store(handed)
+		}
+	}
+	return c, nil
+}
+
+// Session returns the secrets of the current sign-in, for Options.Session, or nil if there has been none.
+func (c *Client) Session() *value.Dict {
+	if current := c.session.Load(); current != nil {
+		return current.fields.Copy()
+	}
+	return nil
+}
+
+// Close ends the client's request connections. Subscriptions have their own Close.
+func (c *Client) Close() { c.requests.close() }
+
+// privateKey loads the minion's key when it is first needed, and makes it if there is none.
+func (c *Client) privateKey(ctx context.Context) (*crypto.PrivateKey, error) {
+	c.keyMu.Lock()
+	defer c.keyMu.Unlock()
+	if c.key == nil {
+		key, err := crypto.MinionKey(ctx, c.opts.PKIDir, c.opts.KeySize)
+		if err != nil {
+			return nil, fmt.Errorf("cannot load the minion's key: %w", err)
+		}
+		c.key = key
+	}
+	return c.key, nil
+}
+
+func newNonce() string {
+	var random [16]byte
+	rand.Read(random[:])
+	return hex.EncodeToString(random[:])
+}
+
+// binaryField returns a field that holds bytes, which a master packs as a string.
+func binaryField(d *value.Dict, key string) []byte {
+	text, _ := value.AsText(d.Get(key))
+	return []byte(text)
+}

@@ -1,0 +1,228 @@
+package transport
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"pinch/crypto"
+	"pinch/internal/msgpack"
+	"pinch/internal/value"
+)
+
+// SignIn makes one attempt to sign in, and makes the minion's key first if there is none.
+//
+// A master that cannot be asked gives ErrNotDelivered or ErrNoAnswer. Its verdict is one of ErrKeyPending,
+// ErrKeyRejected, ErrMasterFull and ErrRefused, and ours on it one of ErrMasterKeyChanged, ErrFingerMismatch and
+// ErrUntrusted. The error's text tells the operator what to do.
+func (c *Client) SignIn(ctx context.Context) error {
+	_, err := c.renew(ctx, c.session.Load())
+	return err
+}
+
+// current returns the session, and signs in if there is none.
+func (c *Client) current(ctx context.Context) (*session, error) {
+	if s := c.session.Load(); s != nil {
+		return s, nil
+	}
+	return c.renew(ctx, nil)
+}
+
+// renew replaces a stale session. Callers that find the same one stale share one sign-in.
+func (c *Client) renew(ctx context.Context, stale *session) (*session, error) {
+	select {
+	case c.signingIn <- struct{}{}:
+		defer func() { <-c.signingIn }()
+	case <-ctx.Done():
+		return nil, fmt.Errorf("%w: %w", ErrNotDelivered, ctx.Err())
+	}
+	if s := c.session.Load(); s != stale {
+		return s, nil
+	}
+
+	key, err := c.privateKey(ctx)
+	if err != nil {
+		return nil, err
+	}
+	unlock := c.lockHost(ctx)
+	defer unlock()
+	attempt := &signIn{opts: &c.opts, key: key, nonce: newNonce(), token: newNonce()}
+	s, err := attempt.run(ctx, c.requests)
+	if err != nil {
+		return nil, err
+	}
+	c.session.Store(s)
+	return s, nil
+}
+
+// signIn is one exchange of _auth.
+type signIn struct {
+	opts         *Options
+	key          *crypto.PrivateKey
+	pinned       *crypto.PublicKey // nil on first contact
+	nonce, token string
+}
+
+// signInReply is the master's answer, none of it verified yet.
+type signInReply struct {
+	load              *value.Dict
+	signed, signature []byte
+}
+
+func (a *signIn) run(ctx context.Context, requests *pool) (*session, error) {
+	var err error
+	if a.pinned, err = readPin(a.opts); err != nil {
+		return nil, err
+	}
+	request, err := a.request()
+	if err != nil {
+		return nil, err
+	}
+	began := time.Now()
+	answer, err := requests.exchange(ctx, request, a.opts.SignInTimeout)
+	if err != nil {
+		return nil, err
+	}
+	reply, err := a.unpack(answer)
+	if err != nil {
+		return nil, err
+	}
+	if !reply.load.Has("pub_key") {
+		return nil, a.refusal(reply)
+	}
+	s, err := a.accept(reply)
+	if err != nil {
+		return nil, err
+	}
+	s.began = began
+	return s, nil
+}
+
+func (a *signIn) request() ([]byte, error) {
+	load := value.DictOf("cmd", "_auth", "id", a.opts.ID, "nonce", a.nonce, "pub", a.key.Public().PEM(),
+		"enc_algo", string(a.opts.Encryption), "sig_algo", string(a.opts.Signing))
+	if a.opts.AutosignGrains.Len() > 0 {
+		load.Set("autosign_grains", a.opts.AutosignGrains)
+	}
+	if a.pinned != nil {
+		token, err := a.pinned.Encrypt(a.opts.Encryption, []byte(a.token))
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", pinPath(a.opts), err)
+		}
+		load.Set("token", token)
+	}
+	return msgpack.MarshalForMaster(value.DictOf("enc", "clear", "load", load, "version", protocolVersion))
+}
+
+func (a *signIn) unpack(answer value.Value) (signInReply, error) {
+	envelope, ok := answer.(*value.Dict)
+	if !ok {
+		return signInReply{}, fmt.Errorf("%w: it answered the sign-in with %.100s; see its log", ErrRefused, value.Repr(answer))
+	}
+	if unsigned := envelope.GetDict("load"); unsigned != nil || !envelope.Has("sig") {
+		switch unsigned.GetStr("ret") {
+		case "bad enc algo":
+			return signInReply{}, fmt.Errorf("%w: it does not allow the encryption_algorithm %s", ErrRefused, a.opts.Encryption)
+		case "bad sig algo":
+			return signInReply{}, fmt.Errorf("%w: it does not allow the signing_algorithm %s", ErrRefused, a.opts.Signing)
+		}
+		return signInReply{}, fmt.Errorf("%w: it is not signed; a master older than 3004.1 must be upgraded", ErrUntrusted)
+	}
+
+	reply := signInReply{signed: binaryField(envelope, "load"), signature: binaryField(envelope, "sig")}
+	var err error
+	if reply.load, err = msgpack.UnmarshalDict(reply.signed); err != nil {
+		return reply, fmt.Errorf("%w: %w", ErrUntrusted, err)
+	}
+	if reply.load.GetStr("nonce") != a.nonce {
+		return reply, fmt.Errorf("%w: its nonce is not the one that was sent, so it may be a replay", ErrUntrusted)
+	}
+	return reply, nil
+}
+
+// refusal words a reply that has no key in it, so that only a pinned key can verify it.
+func (a *signIn) refusal(reply signInReply) error {
+	verdict := reply.load.Get("ret")
+	if a.pinned != nil && a.pinned.Verify(a.opts.Signing, reply.signed, reply.signature) != nil {
+		// A new key that may replace the pin shows itself only once ours is accepted.
+		if mayChange := a.opts.MasterSignKey != "" || a.opts.OpenMode; !mayChange || verdict != value.True {
+			return keyChangedError(a.opts)
+		}
+	}
+	finger, _ := a.key.Public().Fingerprint(a.opts.HashType)
+	switch verdict {
+	case value.True:
+		return fmt.Errorf("%w: run 'salt-key -a %s' on %s (the key's fingerprint is %s)",
+			ErrKeyPending, a.opts.ID, a.opts.Master, finger)
+	case value.False:
+		return fmt.Errorf("%w: it was rejected, or another key is accepted under this id; "+
+			"if this minion should join, run 'salt-key -d %s' on %s and accept its key anew",
+			ErrKeyRejected, a.opts.ID, a.opts.Master)
+	case value.Str("full"):
+		return fmt.Errorf("%w: raise that setting on %s, or use another master", ErrMasterFull, a.opts.Master)
+	}
+	return fmt.Errorf("%w: it answered the sign-in with %.100s; see its log", ErrRefused, value.Repr(verdict))
+}
+
+// accept makes the session. The master's key is pinned only after every check has passed.
+func (a *signIn) accept(reply signInReply) (*session, error) {
+	master, err := crypto.ParsePublicKey(reply.load.GetStr("pub_key"))
+	if err != nil {
+		return nil, fmt.Errorf("%w: its key is %w", ErrUntrusted, err)
+	}
+	known := a.pinned != nil && a.pinned.Equal(master)
+	if err := a.checkMasterKey(master, known, reply.load); err != nil {
+		return nil, err
+	}
+	if err := master.Verify(a.opts.Signing, reply.signed, reply.signature); err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrUntrusted, err)
+	}
+	s, err := a.newSession(master, known, reply.load)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrUntrusted, err)
+	}
+	if !known {
+		if err := writePin(a.opts, master); err != nil {
+			return nil, err
+		}
+	}
+	return s, nil
+}
+
+func (a *signIn) newSession(master *crypto.PublicKey, known bool, load *value.Dict) (*session, error) {
+	secrets := map[string]string{}
+	for _, name := range []string{"aes", "session", "token"} {
+		if load.Has(name) {
+			plain, err := a.key.Decrypt(a.opts.Encryption, binaryField(load, name))
+			if err != nil {
+				return nil, fmt.Errorf("its %s is not encrypted to this minion's key with %s", name, a.opts.Encryption)
+			}
+			secrets[name] = string(plain)
+		}
+	}
+	sum := sha256.Sum256([]byte(secrets["aes"]))
+	if master.VerifyX931([]byte(hex.EncodeToString(sum[:])), binaryField(load, "sig")) != nil {
+		return nil, errors.New("its AES key is not signed by the master")
+	}
+	// Under auth_mode 2 the token follows the key, perhaps as the repr of its bytes.
+	aes, joinedToken, _ := strings.Cut(secrets["aes"], "_|-")
+	if known && secrets["token"] != a.token && !strings.Contains(joinedToken, a.token) {
+		return nil, errors.New("it does not echo the token that was encrypted to the master's key")
+	}
+
+	port, err := strconv.ParseUint(load.GetStr("publish_port"), 10, 16)
+	if err != nil {
+		return nil, errors.New("it names no publish_port")
+	}
+	tok, err := a.key.SignX931([]byte("salt"))
+	if err != nil {
+		return nil, err
+	}
+	return sessionFrom(value.DictOf("format", sessionFormat, "aes", aes, "session", secrets["session"],
+		"tok", tok, "master_key", master.PEM(), "publish_port", int(port)))
+}

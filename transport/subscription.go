@@ -1,0 +1,171 @@
+package transport
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha1"
+	"encoding/hex"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	broadcastTopic = "broadcast"
+	// backlog is how many messages may wait for Next, say during a sign-in. The master queues as many again.
+	backlog = 1000
+)
+
+// Subscription receives the master's jobs, and reconnects by itself for as long as it is open.
+type Subscription struct {
+	client    *Client
+	topic     string
+	heartbeat time.Duration
+
+	queue      chan publication
+	connected  atomic.Bool
+	reconnects chan struct{}
+
+	life    context.Context
+	end     context.CancelFunc
+	workers sync.WaitGroup
+
+	// The rest belongs to Next.
+	held    *publication // taken from the queue, and not yet dealt with
+	keys    *session     // the sign-in whose job key opened the last job
+	guard   replayGuard
+	refusal time.Time // when the last sign-in began that the master, or we, turned down
+	asked   time.Time // when a message last made us sign in
+}
+
+// publication is a message as it came, not yet verified.
+type publication struct {
+	payload  []byte
+	received time.Time
+}
+
+// Subscribe connects to the master's publisher, in one attempt, and signs in first if there is no session.
+// When it returns, the master has been sent the subscription. ctx bounds only this call: Close ends the subscription.
+func (c *Client) Subscribe(ctx context.Context) (*Subscription, error) {
+	return c.subscribe(ctx, heartbeatInterval)
+}
+
+func (c *Client) subscribe(ctx context.Context, heartbeat time.Duration) (*Subscription, error) {
+	keys, err := c.current(ctx)
+	if err != nil {
+		return nil, err
+	}
+	hash := sha1.Sum([]byte(c.opts.ID))
+	s := &Subscription{
+		client:     c,
+		topic:      hex.EncodeToString(hash[:]),
+		heartbeat:  heartbeat,
+		queue:      make(chan publication, backlog),
+		reconnects: make(chan struct{}, 1),
+		keys:       keys,
+	}
+	sock, err := s.dial(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrNotDelivered, err)
+	}
+	s.life, s.end = context.WithCancel(context.WithoutCancel(ctx))
+	s.connected.Store(true)
+	s.workers.Go(func() { s.listen(sock) })
+	return s, nil
+}
+
+// Connected reports whether the link to the publisher is up.
+func (s *Subscription) Connected() bool { return s.connected.Load() }
+
+// Reconnects yields after the link has come back and signing in has been tried again. Reconnects that
+// nobody has read are merged into one.
+func (s *Subscription) Reconnects() <-chan struct{} { return s.reconnects }
+
+// Close ends the subscription, and any call of Next.
+func (s *Subscription) Close() {
+	s.end()
+	s.workers.Wait()
+}
+
+func (s *Subscription) dial(ctx context.Context) (socket, error) {
+	// A master that does not filter sends no topic, so the message starts with the first byte of a small map.
+	// Asking for those too makes zmq_filtering a matter for the master alone.
+	spec := socketSpec{topics: []string{broadcastTopic, s.topic}}
+	for first := byte(0x82); first <= 0x8f; first++ {
+		spec.topics = append(spec.topics, string([]byte{first}))
+	}
+	keys, opts := s.client.session.Load(), &s.client.opts
+	if !keys.isVersion2() { // those may run on a libzmq that does not answer pings
+		spec.heartbeat = s.heartbeat
+	}
+	return opts.dial(ctx, cmp.Or(opts.PublishPort, keys.publishPort()), opts.SourcePublishPort, spec)
+}
+
+// listen fills the queue until the subscription is closed.
+func (s *Subscription) listen(sock socket) {
+	opts := &s.client.opts
+	for {
+		err := s.drain(sock)
+		sock.close()
+		s.connected.Store(false)
+		if s.life.Err() != nil {
+			return
+		}
+		opts.Log.Warn("Lost the connection to the master; reconnecting", "master", opts.Master, "error", err)
+		s.client.requests.dropIdle()
+		if sock = s.redial(); sock == nil {
+			return
+		}
+		opts.Log.Info("Reconnected to the master", "master", opts.Master)
+		s.connected.Store(true)
+		stale := s.client.session.Load()
+		s.workers.Go(func() { s.greet(stale) })
+	}
+}
+
+func (s *Subscription) drain(sock socket) error {
+	for {
+		frames, err := sock.receive(s.life)
+		if err != nil {
+			return err
+		}
+		if len(frames) == 2 && (string(frames[0]) == broadcastTopic || string(frames[0]) == s.topic) {
+			frames = frames[1:]
+		}
+		if len(frames) != 1 {
+			continue
+		}
+		select {
+		case s.queue <- publication{payload: frames[0], received: time.Now()}:
+		case <-s.life.Done():
+			return s.life.Err()
+		}
+	}
+}
+
+// redial returns nil once the subscription is closed.
+func (s *Subscription) redial() socket {
+	opts := &s.client.opts
+	for lost := time.Now(); sleep(s.life, retryDelay(time.Since(lost))) == nil; {
+		sock, err := s.dial(s.life)
+		if err == nil {
+			return sock
+		}
+		opts.Log.Debug("The master is still away", "master", opts.Master, "error", err)
+	}
+	return nil
+}
+
+// greet signs in after a reconnect. A restarted master has a new job key, and fetching it now spares the master
+// a sign-in from the whole fleet at its first job.
+func (s *Subscription) greet(stale *session) {
+	opts := &s.client.opts
+	if _, err := s.client.renew(s.life, stale); err != nil && s.life.Err() == nil {
+		opts.Log.Warn("Cannot sign in after reconnecting", "master", opts.Master, "error", err)
+	}
+	select {
+	case s.reconnects <- struct{}{}:
+	default:
+	}
+}
