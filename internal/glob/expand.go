@@ -21,11 +21,13 @@ func expand(pattern string) []string {
 		return entriesMatching(dir, base)
 	}
 	var paths []string
-	for _, parent := range expand(strings.TrimRight(dir, "/"+string(filepath.Separator))) {
+	for _, parent := range expand(strings.TrimRightFunc(dir, isSeparator)) {
 		paths = append(paths, entriesMatching(parent+string(filepath.Separator), base)...)
 	}
 	return paths
 }
+
+func isSeparator(r rune) bool { return r == '/' || r == filepath.Separator }
 
 // entriesMatching takes a dir that is empty or ends in a separator.
 func entriesMatching(dir, pattern string) []string {
