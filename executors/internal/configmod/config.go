@@ -71,6 +71,10 @@ type getArgs struct {
 // master's settings in the pillar. With merge=recurse or merge=overwrite, all four are merged first.
 func get(_ context.Context, env *module.Env, a getArgs) (value.Value, error) {
 	places := sources(env, omitted{a.OmitOpts, a.OmitGrains, a.OmitPillar, a.OmitMaster})
+	if !a.OmitOpts {
+		// Salt keeps the whole pillar among its settings, so that pillar:a:b finds a:b.
+		places = slices.Insert(places, 1, value.DictOf("pillar", env.Pillar))
+	}
 	if !value.IsNone(a.Merge) {
 		places = []*value.Dict{mergeAll(env, a)}
 	}

@@ -32,7 +32,8 @@ func setenv(ctx context.Context, env *module.Env, a setenvArgs) (module.Result, 
 		}
 		wanted = value.DictOf(a.Name, a.Value)
 	}
-	switch changes := differences(wanted, a); {
+	changes := differences(wanted, a)
+	switch {
 	case env.Test && changes.Len() > 0:
 		// Salt reports a dry run of this state as True.
 		return module.Changed("Environ values will be changed", changes), nil
@@ -47,7 +48,7 @@ func setenv(ctx context.Context, env *module.Env, a setenvArgs) (module.Result, 
 	}
 	done, _ := ret.(*value.Dict)
 	if done.Len() == 0 {
-		return module.Failed("Failed to set environ variables"), nil
+		return module.Failed("Failed to set environ variables").WithChanges(changes), nil
 	}
 	return module.Changed("Environ values were set", done), nil
 }
