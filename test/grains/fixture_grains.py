@@ -13,8 +13,8 @@ from collections.abc import Callable, Iterator
 from typing import Any
 from unittest import mock
 
-import distro  # type: ignore[import-not-found]
-import salt.grains.core as core  # type: ignore[import-not-found]
+import distro
+import salt.grains.core as core
 
 
 def run_all(command: str | list[str], **_: Any) -> dict[str, Any]:
