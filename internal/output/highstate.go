@@ -39,8 +39,9 @@ func (p Printer) highstate(minion string, ret value.Value) string {
 		if !ok {
 			return p.nested(value.DictOf(minion, ret), 0)
 		}
-		lines, headColor = p.stateLines(states)
-		lines = append(lines, p.summary(minion, states)...)
+		t := tallyOf(states)
+		lines, headColor, t.warned = p.stateLines(states)
+		lines = append(lines, p.summary(minion, t)...)
 	case value.NoneType:
 		headColor = green
 	default:
@@ -71,7 +72,8 @@ func statesOf(ret *value.Dict) ([]state, bool) {
 	return states, true
 }
 
-func (p Printer) stateLines(states []state) (lines []string, headColor color) {
+// stateLines also counts the states whose warnings it shows in full.
+func (p Printer) stateLines(states []state) (lines []string, headColor color, warned int) {
 	headColor = green
 	style := strings.ToLower(p.Config.Str("state_output"))
 	for _, s := range states {
@@ -96,9 +98,12 @@ func (p Printer) stateLines(states []state) (lines []string, headColor color) {
 			lines = append(lines, p.terse(s, c))
 		case style != "filter" || !p.listsResult("state_output_exclude", s):
 			lines = append(lines, p.full(s, c)...)
+			if s.ret.Has("warnings") {
+				warned++
+			}
 		}
 	}
-	return lines, headColor
+	return lines, headColor, warned
 }
 
 func (p Printer) listsResult(setting string, s state) bool {

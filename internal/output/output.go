@@ -9,6 +9,7 @@ import (
 
 	"pinch/internal/config"
 	"pinch/internal/json"
+	"pinch/internal/py"
 	"pinch/internal/value"
 	"pinch/internal/yaml"
 )
@@ -41,6 +42,8 @@ func (p Printer) Format(outputter, minion string, ret value.Value) (text string,
 		text = plainText(minion, ret)
 	case "raw":
 		text = value.Repr(byMinion)
+	case "pprint":
+		text, err = py.Pretty(byMinion)
 	case "newline_values_only":
 		text = strings.Join(value.Strings(ret), "\n")
 	case "quiet":
@@ -94,9 +97,9 @@ func plainText(minion string, ret value.Value) string {
 }
 
 func splitLines(text string) []string {
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\v", "\n", "\f", "\n").Replace(text)
-	if text == "" {
-		return nil
+	lines, err := py.SplitLines(text, false)
+	if err != nil {
+		return []string{text} // more lines than a template may have, and no reason to print none
 	}
-	return strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+	return lines
 }

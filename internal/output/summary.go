@@ -29,9 +29,6 @@ func tallyOf(states []state) tally {
 		if s.changed() {
 			t.changed++
 		}
-		if s.ret.Has("warnings") {
-			t.warned++
-		}
 		if millis, _ := value.AsFloat(s.ret.Get("duration")); s.ret.Has("__parallel__") {
 			longestParallel = max(longestParallel, millis)
 		} else {
@@ -42,10 +39,10 @@ func tallyOf(states []state) tally {
 	return t
 }
 
-func (p Printer) summary(minion string, states []state) []string {
-	t := tallyOf(states)
+func (p Printer) summary(minion string, t tally) []string {
+	total := t.succeeded + t.failed + t.pending
 	width := len("Succeeded: ")
-	if len(states) > 0 {
+	if total > 0 {
 		width += len(strconv.Itoa(max(t.succeeded, t.failed, t.pending, t.warned)))
 	}
 	rule := strings.Repeat("-", width)
@@ -62,9 +59,9 @@ func (p Printer) summary(minion string, states []state) []string {
 		count(green, "Succeeded", t.succeeded+t.pending) + p.changeCounts(t),
 		count(failedColor, "Failed", t.failed),
 	}
-	if p.Config.Bool("state_output_pct") && len(states) > 0 {
+	if p.Config.Bool("state_output_pct") && total > 0 {
 		percent := func(n int) string {
-			return value.Repr(value.Float(math.Round(float64(n)/float64(len(states))*1e4) / 100))
+			return value.Repr(value.Float(math.Round(float64(n)/float64(total)*1e4) / 100))
 		}
 		lines = append(lines,
 			count(green, "Success %", percent(t.succeeded+t.pending)),
@@ -73,13 +70,13 @@ func (p Printer) summary(minion string, states []state) []string {
 	if t.warned > 0 {
 		lines = append(lines, count(lightRed, "Warnings", t.warned))
 	}
-	lines = append(lines, p.paint(cyan, fmt.Sprintf("%s\nTotal states run: %*d", rule, width-7, len(states))))
+	lines = append(lines, p.paint(cyan, fmt.Sprintf("%s\nTotal states run: %*d", rule, width-7, total)))
 	if p.Config.Bool("state_output_profile") {
-		total, unit := t.millis, "ms"
-		if total > 999 {
-			total, unit = total/1000, "s"
+		took, unit := t.millis, "ms"
+		if took > 999 {
+			took, unit = took/1000, "s"
 		}
-		lines = append(lines, p.paint(cyan, fmt.Sprintf("Total run time: %*.3f %s", width-5, total, unit)))
+		lines = append(lines, p.paint(cyan, fmt.Sprintf("Total run time: %*.3f %s", width-5, took, unit)))
 	}
 	return lines
 }
