@@ -129,10 +129,11 @@ func (c *caller) explain(ctx context.Context, function string, err error) error 
 	if _, missing := errors.AsType[*job.MissingError](err); missing {
 		return exitf(exitNoFunction, "%s", err)
 	}
-	switch module.KindOf(err) {
-	case module.InvalidCall:
+	if errors.Is(err, job.ErrInvalidKeywords) {
 		return err
-	case module.BadArguments:
+	}
+	switch module.KindOf(err) {
+	case module.InvalidCall, module.BadArguments:
 		fmt.Fprintf(os.Stderr, "\nPassed invalid arguments: %s.\n\nUsage:\n", err)
 		fmt.Println(job.Usage(ctx, c.env, function))
 		return &exitError{code: exitFailure}

@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"pinch/internal/version"
+	"pinch/internal/worker"
 )
 
 // Salt's exit codes.
@@ -74,7 +76,7 @@ func dispatch(args []string) error {
 	case "minion":
 		return runMinion(args[2:])
 	case "worker":
-		return runWorker()
+		return worker.Main(context.Background())
 	case "version", "--version":
 		fmt.Printf("pinch %s (matches Salt %s)\n", version.Pinch, version.Salt)
 	case "help", "--help", "-h":

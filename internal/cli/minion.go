@@ -3,13 +3,123 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strconv"
+	"syscall"
 
+	"pinch/internal/daemon"
+	"pinch/internal/host"
+	"pinch/internal/logging"
 	"pinch/internal/value"
+	"pinch/transport"
 )
 
-var errLocalOnly = errors.New("this build works only with salt-call --local")
+// detachedFlag marks the copy that --daemon leaves in the background. It reports on standard output how its start went.
+const detachedFlag = "detached"
 
-func runMinion([]string) error                              { return errLocalOnly }
-func runWorker() error                                      { return errLocalOnly }
-func (c *caller) signIn(context.Context, *value.Dict) error { return errLocalOnly }
-func (c *caller) tellMaster(context.Context, *value.Dict)   {}
+const startedMessage = "started"
+
+func runMinion(args []string) error {
+	c := newCommand("salt-minion", "[options]")
+	c.setting("user", "u", "user", "run as this `user`")
+	c.BoolP("daemon", "d", false, "run in the background")
+	c.setting("pid-file", "", "pidfile", "write the process id to this `file`")
+	c.Bool("disable-keepalive", false, "has no effect: Pinch leaves restarts to the service manager")
+	c.Bool(detachedFlag, false, "")
+	c.Lookup(detachedFlag).Hidden = true
+	if err := c.parse(args); err != nil {
+		return err
+	}
+	if c.NArg() > 0 {
+		return c.usageError("unexpected argument: " + c.Arg(0))
+	}
+	if c.on("daemon") && !c.on(detachedFlag) {
+		return detach(args)
+	}
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // losing the log's reader is no reason to stop
+
+	d, err := startDaemon(ctx, c)
+	if c.on(detachedFlag) {
+		reportStart(err)
+	}
+	if err != nil {
+		return err
+	}
+	defer writePIDFile(d.Config.Str("pidfile"), d.Log)()
+	if err := d.Run(ctx); err != nil {
+		d.Log.Log(ctx, logging.LevelCritical, "Stopping: "+err.Error())
+		return &exitError{code: signInExitCode(err)}
+	}
+	return nil
+}
+
+func startDaemon(ctx context.Context, c *command) (*daemon.Daemon, error) {
+	cfg, log, err := c.load(value.NewDict())
+	if err != nil {
+		return nil, err
+	}
+	return daemon.New(ctx, cfg, log)
+}
+
+func signInExitCode(err error) int {
+	switch {
+	case errors.Is(err, transport.ErrKeyRejected):
+		return exitKeyRejected
+	case errors.Is(err, transport.ErrFingerMismatch):
+		return exitBadFinger
+	}
+	return exitFailure
+}
+
+// detach returns once the copy in the background has started, or with its reason for not starting.
+func detach(args []string) error {
+	cmd, err := host.Self(append([]string{"minion", "--" + detachedFlag}, args...)...)
+	if err != nil {
+		return err
+	}
+	report, err := cmd.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	message, _ := io.ReadAll(report)
+	if string(message) == startedMessage {
+		return nil
+	}
+	_ = cmd.Wait() // the exit code says it all
+	return exitf(cmd.ProcessState.ExitCode(), "%s", message)
+}
+
+func reportStart(err error) {
+	host.NameProcess("salt-minion")
+	if err != nil {
+		fmt.Print(err)
+	} else {
+		fmt.Print(startedMessage)
+	}
+	os.Stdout.Close()
+	_, _ = os.OpenFile(os.DevNull, os.O_WRONLY, 0) // so that no file of ours becomes descriptor 1
+}
+
+// writePIDFile returns a function that removes the file again. The daemon's lock, not this file, keeps others out.
+func writePIDFile(path string, log *slog.Logger) (remove func()) {
+	err := os.MkdirAll(filepath.Dir(path), 0o755)
+	if err == nil {
+		err = host.WriteFile(path, []byte(strconv.Itoa(os.Getpid())), host.WriteOptions{Mode: 0o644, NoSync: true})
+	}
+	if err != nil {
+		log.Warn("Could not write the pid file", "error", err)
+		return func() {}
+	}
+	return func() { _ = os.Remove(path) }
+}

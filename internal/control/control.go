@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"pinch/internal/module"
 	"pinch/internal/msgpack"
 	"pinch/internal/value"
 )
@@ -22,9 +23,6 @@ const (
 	socketName  = "control.sock"
 	readTimeout = time.Minute
 )
-
-// ErrNoDaemon says that no daemon listens.
-var ErrNoDaemon = errors.New("the minion daemon is not running")
 
 // Handler acts on an event. Most have no answer.
 type Handler func(ctx context.Context, tag string, data value.Value) (answer *value.Dict, err error)
@@ -40,7 +38,7 @@ func Fire(ctx context.Context, dir, tag string, data value.Value) (*value.Dict, 
 		conn, err = net.DialUnix("unix", nil, address)
 		return err
 	}); err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrNoDaemon, err)
+		return nil, fmt.Errorf("%w: %w", module.ErrNoDaemon, err)
 	}
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { conn.Close() })()

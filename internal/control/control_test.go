@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"pinch/internal/module"
 	"pinch/internal/value"
 )
 
@@ -16,7 +17,7 @@ func TestAnEventIsAnsweredEvenUnderALongPath(t *testing.T) {
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := Fire(t.Context(), dir, "tag", nil); !errors.Is(err, ErrNoDaemon) {
+	if _, err := Fire(t.Context(), dir, "tag", nil); !errors.Is(err, module.ErrNoDaemon) {
 		t.Errorf("before a daemon listens: %v", err)
 	}
 	if err := Serve(t.Context(), dir, func(_ context.Context, tag string, data value.Value) (*value.Dict, error) {

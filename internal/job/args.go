@@ -1,6 +1,7 @@
 package job
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"unicode"
@@ -11,6 +12,9 @@ import (
 )
 
 const keywordMarker = "__kwarg__"
+
+// ErrInvalidKeywords says that the job's function was not called, since it does not take some of the keywords.
+var ErrInvalidKeywords = errors.New("The following keyword arguments are not valid")
 
 // ParseCommandLine types the words of a command line as the salt command does before it publishes them.
 // The values of the keywords in verbatim stay text.
@@ -90,7 +94,7 @@ func bindPublished(sig *module.Signature, raw []value.Value, publication *value.
 		}
 	}
 	if len(invalid) > 0 {
-		return args, module.Invalidf("The following keyword arguments are not valid: %s", strings.Join(invalid, ", "))
+		return args, module.Invalidf("%w: %s", ErrInvalidKeywords, strings.Join(invalid, ", "))
 	}
 	return args, nil
 }

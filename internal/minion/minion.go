@@ -41,7 +41,11 @@ func (m *Minion) NewEnv(grains, pillar, publication *value.Dict) *module.Env {
 	env := module.NewEnv(m.Config.With(value.DictOf("grains", grains)), executors.Table(), states.Table())
 	env.Grains, env.Pillar, env.Job = grains, pillar, publication
 	env.Minion, env.Master, env.Log = m, m.Master, m.Log
-	env.Files = fileclient.NewLocal(m.Config.Dict().GetDict("file_roots"), m.Config)
+	if m.Master == nil || m.Config.Str("file_client") == "local" {
+		env.Files = fileclient.NewLocal(m.Config.Dict().GetDict("file_roots"), m.Config)
+	} else {
+		env.Files = fileclient.NewRemote(m.Master, m.Config)
+	}
 	return env
 }
 
@@ -80,13 +84,9 @@ func (m *Minion) FireMaster(ctx context.Context, tag string, data value.Value) e
 	return err
 }
 
-// FireLocal hands an event to this host's daemon, if one is running, and waits until it has acted on it.
+// FireLocal hands an event to this host's daemon, and waits until it has acted on it.
 func (m *Minion) FireLocal(ctx context.Context, tag string, data value.Value) error {
 	_, err := control.Fire(ctx, m.RunDir(), tag, data)
-	if errors.Is(err, control.ErrNoDaemon) {
-		m.Log.Debug("No daemon heard an event", "tag", tag, "error", err)
-		return nil
-	}
 	return err
 }
 
@@ -122,11 +122,12 @@ func (m *Minion) RefreshPillar(ctx context.Context, env *module.Env) error {
 	return nil
 }
 
-// tellDaemon cannot fail the job, which has its own fresh copy.
+// tellDaemon cannot fail the job, which has done its own part.
 func (m *Minion) tellDaemon(ctx context.Context, tag string) {
 	ctx, cancel := context.WithTimeout(ctx, refreshTimeout)
 	defer cancel()
-	if err := m.FireLocal(ctx, tag, value.NewDict()); err != nil {
-		m.Log.Warn("The daemon did not finish its refresh", "event", tag, "error", err)
+	err := m.FireLocal(ctx, tag, value.NewDict())
+	if err != nil && !errors.Is(err, module.ErrNoDaemon) && !errors.Is(err, context.Canceled) {
+		m.Log.Warn("The daemon did not act on an event", "event", tag, "error", err)
 	}
 }

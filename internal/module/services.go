@@ -2,6 +2,7 @@ package module
 
 import (
 	"context"
+	"errors"
 	"io/fs"
 
 	"pinch/internal/value"
@@ -46,13 +47,16 @@ type Minion interface {
 	RefreshGrains(ctx context.Context, env *Env) error
 	// FireMaster puts an event on the master's bus. Without a master it fails.
 	FireMaster(ctx context.Context, tag string, data value.Value) error
-	// FireLocal hands an event to this host's daemon, if one is running, and waits until it has acted on it.
+	// FireLocal hands an event to this host's daemon and waits until it has acted on it, or gives ErrNoDaemon.
 	FireLocal(ctx context.Context, tag string, data value.Value) error
 	// Daemon asks this host's daemon how it is, and fails if none answers.
 	Daemon(ctx context.Context) (DaemonStatus, error)
 	// Jobs returns the load, with its "pid", of each job that runs on this host, this one too.
 	Jobs() ([]*value.Dict, error)
 }
+
+// ErrNoDaemon says that no daemon runs on this host, as is usual without a master.
+var ErrNoDaemon = errors.New("the minion daemon is not running")
 
 // DaemonStatus describes the running daemon.
 type DaemonStatus struct {

@@ -3,6 +3,7 @@ package eventmod
 
 import (
 	"context"
+	"errors"
 	"os"
 	"strings"
 
@@ -54,7 +55,7 @@ func fireMaster(ctx context.Context, env *module.Env, a fireMasterArgs) (value.V
 }
 
 func sent(env *module.Env, tag string, err error) (value.Value, error) {
-	if err != nil {
+	if err != nil && !errors.Is(err, module.ErrNoDaemon) {
 		env.Log.Error("Could not send an event", "tag", tag, "error", err)
 	}
 	return value.Bool(err == nil), nil

@@ -60,10 +60,12 @@ func refreshGrains(ctx context.Context, env *module.Env, a refreshGrainsArgs) (v
 			return nil, module.Invalidf("The following keyword arguments are not valid: %s=%s", name, value.String(v))
 		}
 	}
+	tag := module.RefreshGrainsEvent
 	if a.RefreshPillar {
-		return refreshPillar(ctx, env, refreshPillarArgs{Timeout: defaultRefreshSeconds, CleanCache: a.CleanPillarCache})
+		tag = module.RefreshPillarEvent
 	}
-	return tellDaemon(ctx, env, module.RefreshGrainsEvent, nil, defaultRefreshSeconds)
+	_, err := tellDaemon(ctx, env, tag, value.DictOf("clean_cache", a.CleanPillarCache), defaultRefreshSeconds)
+	return value.True, err
 }
 
 type refreshModulesArgs struct {
@@ -79,9 +81,12 @@ func tellDaemon(ctx context.Context, env *module.Env, tag string, data *value.Di
 	ctx, cancel := context.WithTimeout(ctx, time.Duration(seconds*float64(time.Second)))
 	defer cancel()
 	err := env.Minion.FireLocal(ctx, tag, value.Of(data))
-	if errors.Is(err, context.DeadlineExceeded) {
+	switch {
+	case errors.Is(err, module.ErrNoDaemon):
+		return value.False, nil
+	case errors.Is(err, context.DeadlineExceeded):
 		env.Log.Warn("The refresh did not complete within the timeout, and goes on", "seconds", seconds)
-	} else if err != nil {
+	case err != nil:
 		return nil, err
 	}
 	return value.True, nil

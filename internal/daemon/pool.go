@@ -1,0 +1,121 @@
+package daemon
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"pinch/internal/host"
+	"pinch/internal/job"
+	"pinch/internal/value"
+	"pinch/internal/worker"
+)
+
+// maxQueued bounds the jobs that wait for process_count_max. Further ones fail at once.
+const maxQueued = 10000
+
+// pool starts workers, holds jobs back past process_count_max, and answers for a worker that dies.
+type pool struct {
+	daemon *Daemon
+	limit  int // not positive means none
+
+	mu      sync.Mutex
+	jobs    map[string]job.Record // running and queued, by id
+	queue   []*value.Dict
+	running int
+}
+
+func (p *pool) records() []job.Record {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	var records []job.Record
+	for _, record := range p.jobs {
+		records = append(records, record)
+	}
+	return records
+}
+
+// save does not let a full disk stop a job, which may be the one to free it.
+func (p *pool) save(record job.Record) {
+	if err := p.daemon.Records().Save(record); err != nil {
+		p.daemon.Log.Warn("Could not record a job, so a crash would lose track of it", "jid", record.ID(), "error", err)
+	}
+}
+
+func (p *pool) submit(ctx context.Context, publication *value.Dict) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	switch _, known := p.jobs[publication.GetStr("jid")]; {
+	case known:
+	case p.limit <= 0 || p.running < p.limit:
+		p.start(ctx, publication)
+	case len(p.queue) < maxQueued:
+		p.queue = append(p.queue, publication)
+		record := job.Record{Publication: publication, Process: host.ThisProcess(), Queued: true}
+		p.jobs[record.ID()] = record
+		p.save(record)
+	default:
+		p.daemon.reportFailure(ctx, publication, fmt.Sprintf("The job was not run: %d jobs already wait for process_count_max", maxQueued))
+	}
+}
+
+// start must be called with the lock held. The worker gets its order only once its record is on disk,
+// so no job runs that a later daemon would not know of.
+func (p *pool) start(ctx context.Context, publication *value.Dict) {
+	d := p.daemon
+	process, err := worker.Start()
+	if err != nil {
+		delete(p.jobs, publication.GetStr("jid"))
+		d.reportFailure(ctx, publication, "The job was not run: could not start its process: "+err.Error())
+		return
+	}
+	p.running++
+	record := job.Record{Publication: publication, Process: process.Process}
+	p.jobs[record.ID()] = record
+
+	order := worker.Order{Config: d.Config, Grains: d.grains.Load(), Pillar: d.pillar.Load(), Session: d.client.Session(), Publication: publication}
+	d.pending.Go(func() {
+		p.save(record)
+		if err := process.Give(order); err != nil {
+			d.Log.Error("Could not hand a job to its process", "jid", publication.GetStr("jid"), "error", err)
+		}
+		go func() {
+			if err := process.Wait(); err != nil && ctx.Err() == nil {
+				d.reportLostWorker(ctx, publication, fmt.Sprintf("its process ended (%s)", err))
+			}
+			p.finish(ctx, publication)
+		}()
+	})
+}
+
+// adopt counts a worker of an earlier daemon, until finish is called for it.
+func (p *pool) adopt(record job.Record) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.running++
+	p.jobs[record.ID()] = record
+}
+
+func (p *pool) finish(ctx context.Context, publication *value.Dict) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.running--
+	delete(p.jobs, publication.GetStr("jid"))
+	for len(p.queue) > 0 && p.running < p.limit && ctx.Err() == nil {
+		next := p.queue[0]
+		p.queue = slices.Delete(p.queue, 0, 1)
+		p.start(ctx, next)
+	}
+}
+
+// cancel takes a job out of the queue, if it is still there.
+func (p *pool) cancel(ctx context.Context, id string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if i := slices.IndexFunc(p.queue, func(queued *value.Dict) bool { return queued.GetStr("jid") == id }); i >= 0 {
+		p.daemon.reportFailure(ctx, p.queue[i], "The job was not run: it was cancelled in the queue")
+		p.queue = slices.Delete(p.queue, i, i+1)
+		delete(p.jobs, id)
+	}
+}

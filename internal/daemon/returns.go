@@ -1,0 +1,112 @@
+package daemon
+
+import (
+	"context"
+	"time"
+
+	"pinch/internal/job"
+	"pinch/internal/value"
+)
+
+const (
+	// adoptedPoll is how often we look at a worker that is not our child, and so cannot be waited for.
+	adoptedPoll = 500 * time.Millisecond
+	// spoolPoll finds returns whose worker could not tell us of them.
+	spoolPoll = time.Minute
+)
+
+// deliver sends a return of the daemon's own, and reports whether the master or the spool has it.
+func (d *Daemon) deliver(ctx context.Context, load *value.Dict) bool {
+	err := d.Deliver(ctx, load)
+	if err != nil {
+		d.Log.Error("Could neither send a return nor store it", "jid", load.GetStr("jid"), "error", err)
+	}
+	return err == nil
+}
+
+// conclude answers for a job in the background. Its record stays if the answer is not safe, for the next daemon.
+func (d *Daemon) conclude(ctx context.Context, load *value.Dict) {
+	d.pending.Go(func() {
+		if !d.deliver(ctx, load) {
+			return
+		}
+		if err := d.Records().Remove(load.GetStr("jid")); err != nil {
+			d.Log.Warn("Could not remove a job's record", "jid", load.GetStr("jid"), "error", err)
+		}
+	})
+}
+
+func (d *Daemon) reportFailure(ctx context.Context, publication *value.Dict, text string) {
+	d.Log.Error(text, "jid", publication.GetStr("jid"))
+	d.conclude(ctx, d.Sendable(job.ReturnLoad(publication, job.Failure("ERROR: "+text))))
+}
+
+// reportLostWorker sends the return that a dead worker had stored, or else says that its job failed.
+// The job is never run again, since nobody knows how far it got.
+func (d *Daemon) reportLostWorker(ctx context.Context, publication *value.Dict, how string) {
+	if record, err := d.Records().Load(publication.GetStr("jid")); err == nil && record.Return.Len() > 0 {
+		d.conclude(ctx, record.Return)
+		return
+	}
+	d.reportFailure(ctx, publication, "The job did not finish: "+how)
+}
+
+// adoptEarlierJobs takes over the jobs that the last daemon accepted and the master has not heard the end of.
+func (d *Daemon) adoptEarlierJobs(ctx context.Context) {
+	records, err := d.Records().All()
+	if err != nil {
+		d.Log.Warn("Could not read every job record", "error", err)
+	}
+	for _, record := range records {
+		switch {
+		case record.Local && record.Process.Alive():
+		case record.Local:
+			_ = d.Records().Remove(record.ID()) // it counts for nothing even if it stays
+		case record.Queued:
+			d.reportFailure(ctx, record.Publication, "The job was not run: the minion stopped while it was in the queue")
+		default:
+			d.workers.adopt(record)
+			go d.watchAdopted(ctx, record)
+		}
+	}
+}
+
+func (d *Daemon) watchAdopted(ctx context.Context, record job.Record) {
+	for record.Process.Alive() {
+		if !sleep(ctx, adoptedPoll) {
+			return
+		}
+	}
+	// A worker that has seen to its return has removed its record.
+	if _, err := d.Records().Load(record.ID()); err == nil {
+		d.reportLostWorker(ctx, record.Publication, "its process was killed, or the host went down")
+	}
+	d.workers.finish(ctx, record.Publication)
+}
+
+func (d *Daemon) wakeSpool() {
+	select {
+	case d.spooled <- struct{}{}:
+	default:
+	}
+}
+
+func (d *Daemon) drainSpool(ctx context.Context, reconnects <-chan struct{}) {
+	var outage backoff
+	for ctx.Err() == nil {
+		pause := spoolPoll
+		if err := d.Spool().Drain(func(load *value.Dict) error { return d.SendReturn(ctx, load) }); err != nil {
+			d.Log.Debug("The spool is not empty yet", "error", err)
+			pause = outage.next()
+		} else {
+			outage = backoff{}
+		}
+		select {
+		case <-ctx.Done():
+		case <-reconnects:
+			outage = backoff{}
+		case <-d.spooled:
+		case <-time.After(pause):
+		}
+	}
+}

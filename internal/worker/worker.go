@@ -1,0 +1,113 @@
+// Package worker runs one job in a process of its own, so that the job outlives the daemon, can be killed,
+// cannot crash the daemon, and gives its memory back.
+package worker
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"pinch/internal/config"
+	"pinch/internal/host"
+	"pinch/internal/job"
+	"pinch/internal/logging"
+	"pinch/internal/minion"
+	"pinch/internal/msgpack"
+	"pinch/internal/value"
+	"pinch/transport"
+)
+
+const (
+	// slowMaster is how long a return may live only in memory, where a kill would lose it.
+	slowMaster = time.Second
+	retryPause = 5 * time.Second
+)
+
+// Order is all that a worker needs. It travels on the worker's standard input, since it holds secrets.
+type Order struct {
+	Config                               *config.Config
+	Grains, Pillar, Session, Publication *value.Dict
+}
+
+func (o Order) pack() ([]byte, error) {
+	return msgpack.Marshal(value.DictOf(
+		"config", o.Config.Dict(), "grains", o.Grains, "pillar", o.Pillar, "session", o.Session, "publication", o.Publication,
+	))
+}
+
+func readOrder(input io.Reader) (Order, error) {
+	packed, err := io.ReadAll(input)
+	if err != nil {
+		return Order{}, err
+	}
+	fields, err := msgpack.UnmarshalDict(packed)
+	if err != nil {
+		return Order{}, err
+	}
+	return Order{
+		Config: config.FromDict(fields.GetDict("config")),
+		Grains: fields.GetDict("grains"), Pillar: fields.GetDict("pillar"),
+		Session: fields.GetDict("session"), Publication: fields.GetDict("publication"),
+	}, nil
+}
+
+// Main is the worker's process. It succeeds only once the master or the spool has the return.
+func Main(ctx context.Context) error {
+	prepareProcess()
+	order, err := readOrder(os.Stdin)
+	if err != nil {
+		return fmt.Errorf("a worker must be given its job by the daemon: %w", err)
+	}
+	cfg, id := order.Config, order.Publication.GetStr("jid")
+	log, err := logging.New(cfg, os.Stderr)
+	if err != nil {
+		return err
+	}
+	log = log.With("jid", id)
+	opts := transport.OptionsFrom(cfg, cfg.Str("master"), order.Grains, log)
+	opts.Session = order.Session
+	client, err := transport.NewClient(opts)
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+
+	m := &minion.Minion{Config: cfg, Log: log, Master: client}
+	load := m.Sendable(job.Run(ctx, m.NewEnv(order.Grains, order.Pillar, order.Publication)))
+	if err := deliver(ctx, m, order.Publication, load); err != nil {
+		return err
+	}
+	if err := m.Records().Remove(id); err != nil {
+		log.Warn("Could not remove the job's record", "error", err)
+	}
+	return nil
+}
+
+// deliver holds on to the return while the master is away and the disk is full too.
+func deliver(ctx context.Context, m *minion.Minion, publication, load *value.Dict) error {
+	delivered := make(chan error, 1)
+	go func() {
+		maxAge, start := m.Spool().MaxAge, time.Now()
+		err := m.Deliver(ctx, load)
+		if err != nil {
+			m.Log.Error("Could neither send the return nor store it, and will keep trying", "error", err)
+		}
+		for err != nil && (maxAge <= 0 || time.Since(start) < maxAge) {
+			time.Sleep(retryPause)
+			err = m.Deliver(ctx, load)
+		}
+		delivered <- err
+	}()
+
+	select {
+	case err := <-delivered:
+		return err
+	case <-time.After(slowMaster):
+		if err := m.Records().Save(job.Record{Publication: publication, Process: host.ThisProcess(), Return: load}); err != nil {
+			m.Log.Warn("Could not store the return while the master is slow", "error", err)
+		}
+		return <-delivered
+	}
+}
