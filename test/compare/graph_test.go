@@ -25,7 +25,9 @@ func TestRandomRequisiteGraphs(t *testing.T) {
 			steps := "mask One or more requisite failed: [\\w., ]*\ndrop warnings\n"
 			files := "-- etc/minion.d/semantics.conf --\nrequisite_semantics: salt\n"
 			for seed := batch * graphsPerBatch; seed < (batch+1)*graphsPerBatch; seed++ {
-				steps += fmt.Sprintf("call state.apply g%d\nunordered\ncall state.apply g%[1]d test=True\nunordered\n", seed)
+				for _, options := range []string{"", " test=True"} {
+					steps += fmt.Sprintf("call state.apply g%d%s\nunordered\nexpect __run_num__\n", seed, options)
+				}
 				files += newRandomGraph(seed).files()
 			}
 			compare.Run(t, []byte(steps+files), compare.Options{})
