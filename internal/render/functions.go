@@ -17,9 +17,6 @@ func (*functions) TypeName() string { return "salt.utils.templates.AliasedLoader
 
 func (f *functions) Item(key value.Value) value.Value {
 	name, _ := py.AsStr(key)
-	if name == "cmd.run" {
-		name = "cmd.shell" // a template's commands go through a shell by default
-	}
 	fn, err := f.env.Functions.Lookup(f.env, name)
 	if err != nil {
 		return nil
