@@ -29,7 +29,7 @@ type runArgs struct {
 }
 
 // run runs a command and returns its standard output and error together.
-// A shell reads the command when it comes from the command line or a template, and otherwise only with python_shell.
+// A shell reads the command when it is the job itself, and otherwise only with python_shell.
 func run(ctx context.Context, env *module.Env, a runArgs) (value.Value, error) {
 	r, err := newRequest(ctx, env, a)
 	if err != nil {

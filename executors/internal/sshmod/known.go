@@ -236,7 +236,7 @@ func hashKnownHosts(ctx context.Context, env *module.Env, a hashKnownHostsArgs) 
 	}
 	comment := file.backupNote()
 	if file.text() != before {
-		comment += "\nWARNING: " + file.path + ".old contains unhashed entries\nDelete this file to ensure privacy of hostnames"
+		comment = "WARNING: " + file.path + ".old contains unhashed entries\r\nDelete this file to ensure privacy of hostnames\r\n" + comment
 	}
 	return value.DictOf("status", "updated", "comment", comment), nil
 }

@@ -155,7 +155,11 @@ func (a setKnownHostArgs) wantedKeys(ctx context.Context, env *module.Env) (host
 		if hashed := keys[0].Hashed(); a.HashKnownHosts && hashed != nil {
 			keys = hashed
 		}
-		return keys, value.ListOf(value.DictOf("hostname", a.Hostname, "enc", a.Enc, "key", a.Key)), nil
+		entry := value.DictOf("hostname", a.Hostname, "enc", a.Enc, "key", a.Key)
+		if a.name() != a.Hostname {
+			entry.Set("port", a.Port)
+		}
+		return keys, value.ListOf(entry), nil
 	}
 	keys, err := a.scan(ctx, env, a.Hostname, a.Port, a.Enc)
 	switch {
