@@ -2,7 +2,6 @@ package jinja
 
 import (
 	"context"
-	"strings"
 
 	"pinch/internal/py"
 	"pinch/internal/value"
@@ -66,7 +65,7 @@ func (r *run) formatMethod(format value.Value, name string) py.Func {
 // missing returns the undefined value for an attribute or item that owner lacks.
 func (r *run) missing(owner, key value.Value) value.Value {
 	u := &undefined{strict: !r.env.AllowUndefined, owner: owner, key: key}
-	if name, _ := py.AsStr(key); strings.HasPrefix(name, "__") && strings.HasSuffix(name, "__") && isInternal(name) {
+	if name, _ := py.AsStr(key); isInternal(name) {
 		u.hint = "access to attribute '" + name + "' of '" + owner.TypeName() + "' object is unsafe."
 	}
 	return u
@@ -74,8 +73,8 @@ func (r *run) missing(owner, key value.Value) value.Value {
 
 // isInternal reports whether name is one of the attributes that every Python object has, and that the sandbox hides.
 func isInternal(name string) bool {
-	switch strings.Trim(name, "_") {
-	case "class", "doc", "str", "repr", "eq", "init", "dir":
+	switch name {
+	case "__class__", "__dir__", "__doc__", "__eq__", "__init__", "__repr__", "__str__":
 		return true
 	}
 	return false

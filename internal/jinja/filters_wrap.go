@@ -27,7 +27,7 @@ func filterWordWrap(c call) (value.Value, error) {
 		return nil, err
 	}
 	if value.IsNone(newline) {
-		newline = value.Str(c.template.newlineSequence())
+		newline = value.Str(c.template.newline)
 	}
 	if err := py.Present(newline, v); err != nil {
 		return nil, err

@@ -1,7 +1,6 @@
 package jinja
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -164,5 +163,3 @@ func (f *frame) importNamed(s *syntax.Import, name value.Value) error {
 	}
 	return nil
 }
-
-func (t *Template) newlineSequence() string { return cmp.Or(t.newline, "\n") }

@@ -6,6 +6,7 @@
 package jinja
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -49,7 +50,7 @@ type Template struct {
 
 // Parse reads a template. The name is for errors, which are of type *Error.
 func Parse(name, text string, options syntax.Options) (*Template, error) {
-	t := &Template{name: name, text: text, newline: options.NewlineSequence}
+	t := &Template{name: name, text: text, newline: cmp.Or(options.NewlineSequence, "\n")}
 	tree, err := syntax.Parse(text, options)
 	if bad, ok := errors.AsType[*syntax.Error](err); ok {
 		return nil, t.errorAt(bad.Line, py.Errorf(ClassSyntax, "%s", bad.Message))

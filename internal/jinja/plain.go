@@ -84,7 +84,7 @@ func (c *converter) convertAll(items []value.Value) (plain []value.Value, change
 
 func (c *converter) convertMutable(v value.Value) (value.Value, bool, error) {
 	if len(c.open) > py.MaxNesting {
-		return nil, false, py.LimitError("the nesting of a value", py.MaxNesting, "levels")
+		return nil, false, py.NestingError()
 	} else if slices.Contains(c.open, v) {
 		return v, false, nil
 	}

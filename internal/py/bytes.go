@@ -23,8 +23,8 @@ func disguised(data string) string {
 	return b.String()
 }
 
-// intoStr turns an argument of a bytes method into one of a str method.
-func intoStr(v value.Value) (value.Value, error) {
+// intoStr turns the arguments of a bytes method into those of a str method, down to some levels of lists and tuples.
+func intoStr(v value.Value, levels int) (value.Value, error) {
 	switch v := Base(v).(type) {
 	case value.Bytes:
 		return value.Str(disguised(string(v))), nil
@@ -32,13 +32,13 @@ func intoStr(v value.Value) (value.Value, error) {
 		return nil, TypeError("a bytes-like object is required, not 'str'")
 	}
 	items, ok := value.Items(v)
-	if !ok {
+	if !ok || levels == 0 {
 		return v, nil
 	}
 	converted := make([]value.Value, len(items))
 	for i, item := range items {
 		var err error
-		if converted[i], err = intoStr(item); err != nil {
+		if converted[i], err = intoStr(item, levels-1); err != nil {
 			return nil, err
 		}
 	}
@@ -78,7 +78,7 @@ func bytesMethod(name string) method[value.Bytes] {
 		return nil
 	}
 	return func(b value.Bytes, c call) (value.Value, error) {
-		args, err := argsIntoStr(value.Tuple(c.Pos))
+		args, err := intoStr(value.Tuple(c.Pos), 2)
 		if err != nil {
 			return nil, err
 		}
@@ -88,21 +88,8 @@ func bytesMethod(name string) method[value.Bytes] {
 	}
 }
 
-func argsIntoStr(args value.Value) (value.Value, error) {
-	items, _ := value.Items(args)
-	for _, arg := range items {
-		inner, _ := value.Items(arg)
-		for _, item := range inner {
-			if _, nested := value.Items(item); nested {
-				return nil, TypeError("a bytes-like object is required, not '%s'", item.TypeName())
-			}
-		}
-	}
-	return intoStr(args)
-}
-
 func percentBytes(format value.Bytes, args value.Value) (value.Value, error) {
-	args, err := argsIntoStr(args)
+	args, err := intoStr(args, 1)
 	if err != nil {
 		return nil, err
 	}

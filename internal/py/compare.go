@@ -45,12 +45,23 @@ func Equal(a, b value.Value) (bool, error) {
 	if err := Usable(a, b); err != nil {
 		return false, err
 	}
-	if value.TypeName(a) == value.TypeName(b) {
+	if needsWalk(Base(a), Base(b)) {
 		if err := CheckWeight(a); err != nil {
 			return false, err
 		}
 	}
 	return value.Equal(a, b), nil
+}
+
+// needsWalk reports whether a and b are containers that only their contents can tell apart.
+func needsWalk(a, b value.Value) bool {
+	if x, ok := a.(*value.Dict); ok {
+		y, ok := b.(*value.Dict)
+		return ok && x.Len() == y.Len()
+	}
+	x, _ := value.Items(a)
+	y, _ := value.Items(b)
+	return len(x) > 0 && len(x) == len(y)
 }
 
 func order(op Op, a, b value.Value, depth int) (bool, error) {
@@ -79,7 +90,7 @@ func order(op Op, a, b value.Value, depth int) (bool, error) {
 
 func orderItems(op Op, a, b []value.Value, depth int) (bool, error) {
 	if depth > MaxNesting {
-		return false, LimitError("the nesting of a value", MaxNesting, "levels")
+		return false, NestingError()
 	}
 	for i := range min(len(a), len(b)) {
 		if equal, err := Equal(a[i], b[i]); err != nil {

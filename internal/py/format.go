@@ -162,7 +162,7 @@ func cutAccessor(path string) (name, rest string) {
 // resolve returns the value of a field's name, such as "0.a[b]".
 func (r *replacer) resolve(path string) (value.Value, error) {
 	name, path := cutAccessor(path)
-	v, err := r.argument(name)
+	v, err := r.argument(name, path == "")
 	for path != "" && err == nil {
 		var closed bool
 		switch path[0] {
@@ -191,16 +191,18 @@ func keyOf(name string) value.Value {
 	return value.Str(name)
 }
 
-func (r *replacer) argument(name string) (value.Value, error) {
+// argument looks up the first part of a field's name. As in string.Formatter, which Jinja2's sandbox uses, only
+// a number that stands alone conflicts with automatic numbering.
+func (r *replacer) argument(name string, alone bool) (value.Value, error) {
 	i, numbered := keyOf(name).(value.Int)
 	switch {
-	case name == "" && r.manual, numbered && r.automatic > 0:
+	case name == "" && r.manual, numbered && alone && r.automatic > 0:
 		return nil, ValueError("cannot switch from manual field specification to automatic field numbering")
 	case name == "":
 		i = value.Int(r.automatic)
 		r.automatic++
 	case numbered:
-		r.manual = true
+		r.manual = r.manual || alone
 	default:
 		return mustItem(r.named, value.Str(name))
 	}

@@ -18,6 +18,9 @@ func LimitError(what string, limit int, unit string) error {
 	return Errorf("LimitError", "%s exceeds the limit of %d %s", what, limit, unit)
 }
 
+// NestingError returns the refusal of a value that is more than MaxNesting levels deep.
+func NestingError() error { return LimitError("the nesting of a value", MaxNesting, "levels") }
+
 // CheckText refuses a string of more than MaxText bytes.
 func CheckText(size int) error {
 	if size > MaxText {
@@ -45,66 +48,76 @@ func CheckWeight(v value.Value) error {
 	return s.weigh(v, 0)
 }
 
+type weight struct{ items, text int }
+
+// scale adds up the weight of a value as it would be printed.
 type scale struct {
-	items, text int
-	open        []value.Value // the lists and dicts being weighed, to spot one that holds itself
+	weight
+	known map[value.Value]weight // of lists and dicts; zero for one that is still being weighed
+}
+
+func (s *scale) add(w weight) error {
+	s.items, s.text = s.items+w.items, s.text+w.text
+	if err := CheckItems(s.items); err != nil {
+		return err
+	}
+	return CheckText(s.text)
 }
 
 func (s *scale) weigh(v value.Value, depth int) error {
 	if depth > MaxNesting {
-		return LimitError("the nesting of a value", MaxNesting, "levels")
+		return NestingError()
 	}
 	if holder, ok := v.(Holder); ok {
 		// Such a value prints itself, and cannot tell when it is inside itself. A cycle has to run into the limit.
-		defer func(open []value.Value) { s.open = open }(s.open)
-		s.open = nil
-		return s.weighAll(holder.Parts(), depth)
+		known := s.known
+		s.known = nil
+		err := s.weighAll(holder.Parts(), depth)
+		s.known = known
+		return err
 	}
 	switch v := Base(v).(type) {
 	case value.Str:
-		s.text += len(v)
+		return s.add(weight{text: len(v)})
 	case value.Bytes:
-		s.text += len(v)
+		return s.add(weight{text: len(v)})
 	case value.BigInt:
-		s.text += v.BitLen() / 3
+		return s.add(weight{text: v.BitLen() / 3})
 	case value.Tuple:
 		return s.weighAll(v, depth)
 	case *value.Set:
 		return s.weighAll(v.Members(), depth)
 	case *value.List, *value.Dict:
-		return s.weighMutable(v, depth)
+		return s.weighOnce(v, depth)
 	}
-	return CheckText(s.text)
+	return nil
 }
 
-func (s *scale) weighMutable(v value.Value, depth int) error {
-	for _, open := range s.open {
-		if open == v {
-			return nil
+func (s *scale) weighOnce(v value.Value, depth int) error {
+	if w, ok := s.known[v]; ok {
+		return s.add(w)
+	} else if s.known == nil {
+		s.known = map[value.Value]weight{}
+	}
+	s.known[v] = weight{}
+	before := s.weight
+	if d, ok := v.(*value.Dict); ok {
+		for key, item := range d.All() {
+			if err := s.weighAll([]value.Value{key, item}, depth); err != nil {
+				return err
+			}
 		}
+	} else if err := s.weighAll(v.(*value.List).Items, depth); err != nil {
+		return err
 	}
-	s.open = append(s.open, v)
-	defer func() { s.open = s.open[:len(s.open)-1] }()
-	if list, ok := v.(*value.List); ok {
-		return s.weighAll(list.Items, depth)
-	}
-	for key, item := range v.(*value.Dict).All() {
-		if err := s.weighAll([]value.Value{key, item}, depth); err != nil {
-			return err
-		}
-	}
+	s.known[v] = weight{s.items - before.items, s.text - before.text}
 	return nil
 }
 
 func (s *scale) weighAll(items []value.Value, depth int) error {
-	s.items += len(items)
-	if err := CheckItems(s.items); err != nil {
-		return err
+	err := s.add(weight{items: len(items)})
+	for i := 0; i < len(items) && err == nil; i++ {
+		err = s.weigh(items[i], depth+1)
 	}
-	for _, item := range items {
-		if err := s.weigh(item, depth+1); err != nil {
-			return err
-		}
-	}
-	return nil
+	return err
 }

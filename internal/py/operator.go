@@ -76,27 +76,26 @@ func isSequence(v value.Value) bool {
 }
 
 func concatenate(a, b value.Value) (value.Value, error) {
-	switch x := Base(a).(type) {
-	case value.Str:
-		if y, ok := b.(value.Str); ok {
-			return x + y, CheckText(len(x) + len(y))
+	sequence, name := Base(a), Base(a).TypeName()
+	if name != value.TypeName(Base(b)) {
+		if name == "bytes" {
+			return nil, TypeError("can't concat %s to bytes", value.TypeName(b))
 		}
-	case value.Bytes:
-		if y, ok := b.(value.Bytes); ok {
-			return x + y, CheckText(len(x) + len(y))
-		}
-		return nil, TypeError("can't concat %s to bytes", value.TypeName(b))
-	case value.Tuple:
-		if y, ok := Base(b).(value.Tuple); ok {
-			return slices.Concat(x, y), CheckItems(len(x) + len(y))
-		}
-	case *value.List:
-		if y, ok := b.(*value.List); ok {
-			return value.NewList(slices.Concat(x.Items, y.Items)...), CheckItems(len(x.Items) + len(y.Items))
-		}
+		return nil, TypeError(`can only concatenate %s (not "%s") to %s`, name, value.TypeName(b), name)
 	}
-	name := Base(a).TypeName()
-	return nil, TypeError(`can only concatenate %s (not "%s") to %s`, name, value.TypeName(b), name)
+	if x, ok := value.AsText(sequence); ok {
+		y, _ := value.AsText(Base(b))
+		if err := CheckText(len(x) + len(y)); err != nil {
+			return nil, err
+		}
+		return textLike(sequence, x+y), nil
+	}
+	x, _ := value.Items(sequence)
+	y, _ := value.Items(Base(b))
+	if err := CheckItems(len(x) + len(y)); err != nil {
+		return nil, err
+	}
+	return itemsLike(sequence, slices.Concat(x, y)), nil
 }
 
 func repeat(sequence, times value.Value) (value.Value, error) {

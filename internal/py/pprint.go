@@ -28,7 +28,7 @@ func PrettyWith(v value.Value, indent, width int) (string, error) {
 // withSortedKeys returns a copy of v in which every dict is sorted.
 func withSortedKeys(v value.Value, depth int) (_ value.Value, err error) {
 	if depth > MaxNesting {
-		return nil, LimitError("the nesting of a value", MaxNesting, "levels")
+		return nil, NestingError()
 	}
 	if d, ok := v.(*value.Dict); ok {
 		ordered := value.NewDict()

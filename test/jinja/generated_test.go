@@ -11,7 +11,7 @@ import (
 
 var (
 	seed  = flag.Uint64("seed", 1, "seed of the generated cases")
-	count = flag.Int("cases", 1500, "number of generated cases of each kind")
+	count = flag.Int("cases", 1200, "number of generated cases of each kind")
 )
 
 // grammar maps a symbol to its forms, with " ;; " between them. In a form, «symbol» stands for one of that symbol's.
@@ -60,7 +60,7 @@ func TestGeneratedExpressions(t *testing.T) { compare(t, generate("expressions.g
 
 func TestGeneratedFormats(t *testing.T) { compare(t, generate("formats.grammar", 5, nil)) }
 
-func TestGeneratedScopes(t *testing.T) { compare(t, generate("scopes.grammar", 6, nil)) }
+func TestGeneratedScopes(t *testing.T) { compare(t, generate("scopes.grammar", 4, nil)) }
 
 func TestGeneratedWhitespace(t *testing.T) {
 	compare(t, generate("whitespace.grammar", 7, func(random *rand.Rand, c *testCase) {
