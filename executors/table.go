@@ -4,6 +4,7 @@ package executors
 import (
 	"pinch/executors/internal/cmdmod"
 	"pinch/executors/internal/configmod"
+	"pinch/executors/internal/cpmod"
 	"pinch/executors/internal/cronmod"
 	"pinch/executors/internal/defaultsmod"
 	"pinch/executors/internal/environmod"
@@ -38,6 +39,7 @@ func Table() []module.Provider {
 		// Sorted by name. Where two providers have the same function, the first available one wins.
 		{Name: "cmd", Funcs: cmdmod.Funcs},
 		{Name: "config", Funcs: configmod.Funcs},
+		{Name: "cp", Funcs: cpmod.Funcs},
 		{Name: "cron", Funcs: cronmod.Funcs, Available: cronmod.Available},
 		{Name: "defaults", Funcs: defaultsmod.Funcs},
 		{Name: "environ", Funcs: environmod.Funcs},

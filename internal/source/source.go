@@ -107,25 +107,27 @@ func CacheWith(ctx context.Context, env *module.Env, url, saltenv string, opts O
 		}
 		return u.Path, nil
 	case Salt:
-		return cacheSalt(ctx, env, u, u.Env(env, saltenv))
+		return CacheNamed(ctx, env, u.Env(env, saltenv), u.Path)
 	case HTTP, HTTPS:
 		return cacheHTTP(ctx, env, u, saltenv, opts)
 	}
 	return "", module.Errorf("Pinch cannot fetch %s: it supports salt://, file://, http:// and https:// sources", u)
 }
 
-// cacheSalt copies even a file from file_roots, since callers may remove what they are given.
-func cacheSalt(ctx context.Context, env *module.Env, u URL, saltenv string) (string, error) {
-	served, err := env.Files.Cache(ctx, saltenv, u.Path)
+// CacheNamed is Cache for a name on the file server. It copies even a file from file_roots,
+// since callers may remove what they are given.
+func CacheNamed(ctx context.Context, env *module.Env, saltenv, name string) (string, error) {
+	served, err := env.Files.Cache(ctx, saltenv, name)
 	if err != nil {
 		return "", err
 	}
-	dest, err := CachePath(env, u.text, saltenv)
+	cachedir := env.Config.Str("cachedir")
+	dest, err := fileclient.CachePath(cachedir, saltenv, name)
 	if err != nil {
 		return "", err
 	}
-	if err := fileclient.Mirror(env.Config.Str("cachedir"), served, dest); err != nil {
-		return "", fmt.Errorf("cannot cache %s: %s", u, err.Error())
+	if err := fileclient.Mirror(cachedir, served, dest); err != nil {
+		return "", fmt.Errorf("cannot cache salt://%s: %s", name, err.Error())
 	}
 	return dest, nil
 }
