@@ -35,14 +35,14 @@ func edit(ctx context.Context, env *module.Env, user string, change func(*cronta
 }
 
 type jobParams struct {
-	Cmd        string  `salt:"cmd"`
-	Commented  bool    `salt:"commented,default=False"`
-	Comment    *string `salt:"comment,default=None"`
-	Identifier string  `salt:"identifier,default=None"`
+	Cmd        string      `salt:"cmd"`
+	Commented  value.Value `salt:"commented,default=False"`
+	Comment    *string     `salt:"comment,default=None"`
+	Identifier string      `salt:"identifier,default=None"`
 }
 
 func (p jobParams) set(ctx context.Context, env *module.Env, user, special string, times crontab.Times) (value.Value, error) {
-	job := crontab.Job{Special: special, Times: times, Command: p.Cmd, Identifier: p.Identifier, Comment: p.Comment, Disabled: p.Commented}
+	job := crontab.Job{Special: special, Times: times, Command: p.Cmd, Identifier: p.Identifier, Comment: p.Comment, Disabled: p.Commented == value.True}
 	return edit(ctx, env, user, func(tab *crontab.Tab) (crontab.Outcome, error) { return tab.SetJob(job) })
 }
 

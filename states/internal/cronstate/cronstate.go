@@ -108,15 +108,15 @@ func (p identityParams) job(name string) crontab.Job {
 }
 
 type presentArgs struct {
-	Name      string  `salt:"name"`
-	User      string  `salt:"user,default=root"`
-	Minute    string  `salt:"minute,default=*"`
-	Hour      string  `salt:"hour,default=*"`
-	Daymonth  string  `salt:"daymonth,default=*"`
-	Month     string  `salt:"month,default=*"`
-	Dayweek   string  `salt:"dayweek,default=*"`
-	Comment   *string `salt:"comment,default=None"`
-	Commented bool    `salt:"commented,default=False"`
+	Name      string      `salt:"name"`
+	User      string      `salt:"user,default=root"`
+	Minute    string      `salt:"minute,default=*"`
+	Hour      string      `salt:"hour,default=*"`
+	Daymonth  string      `salt:"daymonth,default=*"`
+	Month     string      `salt:"month,default=*"`
+	Dayweek   string      `salt:"dayweek,default=*"`
+	Comment   *string     `salt:"comment,default=None"`
+	Commented value.Value `salt:"commented,default=False"`
 	identityParams
 }
 
@@ -124,7 +124,7 @@ type presentArgs struct {
 // With an identifier, the command can change without a second job being added.
 func present(ctx context.Context, env *module.Env, a presentArgs) (module.Result, error) {
 	job := a.job(a.Name)
-	job.Comment, job.Disabled = a.Comment, a.Commented
+	job.Comment, job.Disabled = a.Comment, a.Commented == value.True
 	e := edit{kind: "Cron", name: job.Command, user: a.User, function: "cron.set_special", args: []any{a.Special}}
 	if a.Special == "" {
 		job.Times = crontab.Times{a.Minute, a.Hour, a.Daymonth, a.Month, a.Dayweek}

@@ -112,8 +112,8 @@ func (u *account) compareGroups(ctx context.Context, user *value.Dict, primary v
 		gid := u.gidOf(ctx, group)
 		return gid == newGID || gid == oldGID || group == u.Name && !slices.Contains(wanted, group)
 	})
-	slices.Sort(wanted)
-	return slices.Compact(wanted), !slices.Equal(u.gidSet(ctx, wanted), u.gidSet(ctx, current))
+	wanted = slices.Compact(slices.Sorted(slices.Values(wanted)))
+	return wanted, !slices.Equal(u.gidSet(ctx, wanted), u.gidSet(ctx, current))
 }
 
 func (u *account) gidSet(ctx context.Context, groups []string) []string {
