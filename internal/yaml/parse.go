@@ -64,7 +64,35 @@ func parseStrictly(text string) (*syntax.Node, error) {
 	} else if !errors.Is(err, io.EOF) {
 		return nil, locate(decoder, err)
 	}
+	if strings.Contains(text, "! ") {
+		resolveBareTags(first.Content[0], linesOf(text))
+	}
 	return first.Content[0], nil
+}
+
+// resolveBareTags gives a quoted scalar with the tag ! the type that it would have without quotes, which is how
+// PyYAML writes a quoted number. The library drops that tag, but leaves the node's position on it.
+func resolveBareTags(node *syntax.Node, lines [][]rune) {
+	if node.Kind == syntax.ScalarNode && node.Style != 0 && node.Style&syntax.TaggedStyle == 0 && node.Line <= len(lines) {
+		if line := lines[node.Line-1]; node.Column <= len(line) && line[node.Column-1] == '!' {
+			node.Style = 0
+		}
+	}
+	for _, child := range node.Content {
+		resolveBareTags(child, lines)
+	}
+}
+
+func linesOf(text string) [][]rune {
+	lines := [][]rune{nil}
+	for _, r := range strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n") {
+		if isBreak(r) {
+			lines = append(lines, nil)
+		} else {
+			lines[len(lines)-1] = append(lines[len(lines)-1], r)
+		}
+	}
+	return lines
 }
 
 // locate reads the place of a fault from the decoder's private state. The library's message gives only the line

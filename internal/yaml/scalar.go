@@ -107,7 +107,7 @@ func withoutLeadingZeros(text string) string {
 	if !strings.HasPrefix(text, "0") || strings.HasPrefix(text, "0b") || strings.HasPrefix(text, "0x") {
 		return text
 	}
-	return cmp.Or(strings.TrimLeft(text, "0_"), "0")
+	return cmp.Or(strings.TrimLeft(text, "0"), "0")
 }
 
 func constructInt(text string) (value.Value, error) {
