@@ -7,6 +7,7 @@ import (
 	"crypto/sha512"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"math"
 	"math/big"
 	"slices"
@@ -96,8 +97,11 @@ func (r Rand) Sample(items []value.Value, size int) ([]value.Value, error) {
 	return sample, nil
 }
 
-// Sample is Rand.Sample with a new source for seed.
+// Sample is Salt's sample and shuffle, which seed with the digest of a text rather than the text.
 func Sample(items []value.Value, size int, seed value.Value) (value.Value, error) {
+	if text, ok := value.AsText(seed); ok {
+		seed = value.Str(fmt.Sprintf("%x", sha512.Sum512([]byte(text))))
+	}
 	r, err := New(seed)
 	if err != nil {
 		return nil, err

@@ -87,7 +87,8 @@ func Load(name, text string, opts *value.Dict) (value.Value, error) {
 
 func checkOptions(name string, opts *value.Dict, known string) error {
 	for option, v := range opts.Fields() {
-		if !value.IsNone(v) && !slices.Contains(strings.Fields(known), option) {
+		// Names with two underscores are the job's fields, which come with any function's keywords.
+		if !value.IsNone(v) && !strings.HasPrefix(option, "__") && !slices.Contains(strings.Fields(known), option) {
 			return fmt.Errorf("Pinch does not support the option '%s' of the %s serializer", option, name)
 		}
 	}

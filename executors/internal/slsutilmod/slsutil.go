@@ -4,6 +4,8 @@ package slsutilmod
 import (
 	"cmp"
 	"context"
+	"errors"
+	"io/fs"
 	"os"
 	"strings"
 
@@ -11,6 +13,7 @@ import (
 	"pinch/internal/nested"
 	"pinch/internal/render"
 	"pinch/internal/serial"
+	"pinch/internal/source"
 	"pinch/internal/value"
 )
 
@@ -117,16 +120,14 @@ func renderer(ctx context.Context, env *module.Env, a rendererArgs) (value.Value
 		src.Context.Update(inner)
 	}
 	if a.Path != "" {
-		local, err := env.Call(ctx, "cp.cache_file", a.Path, src.Saltenv)
-		if err != nil {
-			return nil, err
+		var err error
+		if src.Path, err = source.Cache(ctx, env, a.Path, src.Saltenv); err == nil {
+			src.Text, err = os.ReadFile(src.Path)
 		}
-		if !value.Truth(local) {
+		// Formulas rely on a missing file giving no data.
+		if errors.Is(err, fs.ErrNotExist) {
 			env.Log.Error("Template does not exist", "path", a.Path)
-			return value.NewDict(), nil // formulas rely on this
-		}
-		src.Path = value.String(local)
-		if src.Text, err = os.ReadFile(src.Path); err != nil {
+		} else if err != nil {
 			return nil, err
 		}
 		if name, ok := strings.CutPrefix(a.Path, "salt://"); ok {
