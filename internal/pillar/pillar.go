@@ -32,8 +32,10 @@ type slsID struct{ saltenv, name string }
 // Compile renders the pillar files that the top files give this minion. A fault in one of them does not stop the
 // rest: it is listed under the key "_errors", which makes state runs refuse to start.
 func Compile(ctx context.Context, env *module.Env, req module.PillarRequest) (*value.Dict, error) {
+	if req.Ext.Len() > 0 {
+		return nil, module.Errorf("External pillars need a master: without one, Pinch reads only pillar_roots")
+	}
 	c := newCompiler(env, req)
-	c.refuseExternal(req.Ext)
 	data := req.Override.DeepCopy()
 	for _, assigned := range c.inEnvOrder(c.assignments(ctx)) {
 		tree := tree{compiler: c, saltenv: assigned.saltenv, rendered: map[string]*value.Dict{}}
@@ -93,21 +95,6 @@ func (c *compiler) failf(format string, args ...any) {
 	message := fmt.Sprintf(format, args...)
 	c.env.Log.Error("Pillar render error: " + message)
 	c.errors = append(c.errors, message)
-}
-
-// refuseExternal reports each external pillar, since states must not run on half of their data.
-func (c *compiler) refuseExternal(onDemand *value.Dict) {
-	for _, entry := range append(value.Listify(value.DeepCopy(c.env.Config.Get("ext_pillar"))), onDemand.Copy()) {
-		sources, ok := entry.(*value.Dict)
-		if !ok {
-			c.failf(`The "ext_pillar" option is malformed`)
-		}
-		for name := range sources.Fields() {
-			if !slices.Contains(c.env.Config.Strings("exclude_ext_pillar"), name) {
-				c.failf("Failed to load ext_pillar %s: Pinch has no external pillars of its own; they work on a master", name)
-			}
-		}
-	}
 }
 
 func (c *compiler) merge(base, top *value.Dict) *value.Dict {

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"pinch/internal/module"
+	"pinch/internal/pillar"
 	"pinch/internal/value"
 	"pinch/internal/yaml"
 )
@@ -38,9 +39,9 @@ func compile(ctx context.Context, env *module.Env, req module.PillarRequest) (*v
 }
 
 type itemsArgs struct {
-	Keys     []value.Value      `salt:"*args"`
-	Override *value.Dict        `salt:"pillar,default=None"`
-	_        module.Unsupported `salt:"pillar_enc,default=None"`
+	Keys     []value.Value `salt:"*args"`
+	Override value.Value   `salt:"pillar,default=None"`
+	Cipher   string        `salt:"pillar_enc,default=None"`
 	View
 }
 
@@ -50,11 +51,15 @@ func items(ctx context.Context, env *module.Env, a itemsArgs) (value.Value, erro
 	if len(a.Keys) > 0 {
 		return item(ctx, env, itemArgs{Keys: a.Keys, View: a.View})
 	}
-	pillar, err := a.compile(ctx, env, a.Override)
+	override, err := pillar.Override(ctx, env, a.Override, a.Cipher)
 	if err != nil {
 		return nil, err
 	}
-	return shown(ctx, env, pillar, a.Unmask), nil
+	data, err := a.compile(ctx, env, override)
+	if err != nil {
+		return nil, err
+	}
+	return shown(ctx, env, data, a.Unmask), nil
 }
 
 // ls returns the top-level keys of a freshly compiled pillar.

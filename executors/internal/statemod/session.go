@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"pinch/internal/module"
-	"pinch/internal/render"
+	"pinch/internal/pillar"
 	"pinch/internal/state/compile"
 	"pinch/internal/state/run"
 	"pinch/internal/state/sls"
@@ -153,7 +153,7 @@ func isDryRun(ctx context.Context, env *module.Env, set settings) bool {
 
 // gatherPillar gives the run a fresh pillar. That of salt-call is fresh already.
 func (s *session) gatherPillar(ctx context.Context) error {
-	override, err := pillarOverride(ctx, s.env, s.kwargs)
+	override, err := pillar.Override(ctx, s.env, s.kwargs.Get("pillar"), s.kwargs.GetStr("pillar_enc"))
 	if err != nil {
 		return err
 	}
@@ -168,33 +168,6 @@ func (s *session) gatherPillar(ctx context.Context) error {
 
 func (s *session) compilePillar(ctx context.Context) (*value.Dict, error) {
 	return s.env.Minion.CompilePillar(ctx, s.env, s.pillar)
-}
-
-func pillarOverride(ctx context.Context, env *module.Env, kwargs *value.Dict) (*value.Dict, error) {
-	given := kwargs.Get("pillar")
-	if value.IsNone(given) {
-		return nil, nil
-	}
-	if cipher := strings.ToLower(kwargs.GetStr("pillar_enc")); cipher != "" {
-		if cipher != "gpg" {
-			return nil, module.Invalidf("'%s' is not a valid decryption renderer. Valid choices are: gpg", cipher)
-		}
-		var err error
-		if given, err = render.Decrypt(ctx, env, given, true); err != nil {
-			return nil, fmt.Errorf("Failed to decrypt pillar override: %w", err)
-		}
-		if text, ok := given.(value.Str); ok {
-			// The error would quote the secret.
-			if given, err = yaml.Load(string(text)); err != nil {
-				return nil, module.Invalidf("The decrypted pillar override is not valid YAML")
-			}
-		}
-	}
-	override, ok := given.(*value.Dict)
-	if !ok {
-		return nil, module.Invalidf("Pillar data must be formatted as a dictionary, unless pillar_enc is specified.")
-	}
-	return override, nil
 }
 
 func (s *session) compileOptions() compile.Options {

@@ -41,12 +41,12 @@ func timeOf(date value.Value) (time.Time, bool) {
 	return time.UnixMicro(int64(math.RoundToEven(seconds * 1e6))), ok && math.Abs(seconds) < 1e12
 }
 
-// parseDate reads the usual ways to write a date. Like Salt's timelib, it works in UTC.
+// parseDate reads the usual ways to write a date. Like Salt's timelib, it keeps the clock reading whatever the zone.
 func parseDate(text string) (time.Time, bool) {
 	for _, day := range []string{"2006-1-2", "2006/1/2", "1/2/2006", "2.1.2006", "20060102", "2 Jan 2006", "2 January 2006", "Jan 2 2006", "January 2 2006"} {
 		for _, clock := range []string{"", " 15:04", " 15:04:05", "T15:04:05", "T15:04:05Z07:00", " 15:04:05 -0700"} {
 			if t, err := time.Parse(day+clock, strings.ReplaceAll(text, ",", "")); err == nil {
-				return t.UTC(), true
+				return t, true
 			}
 		}
 	}
