@@ -23,7 +23,11 @@ install:
 
 dist:
 	rm -rf dist
-	scripts/dist $(VERSION) dist amd64 arm64
+	set -e; for arch in amd64 arm64; do \
+		GOOS=linux GOARCH=$$arch $(MAKE) build BIN=$(BIN)/$$arch CGO_ENABLED=0; \
+		scripts/package $(BIN)/$$arch/pinch $(VERSION) $$arch dist; \
+	done
+	cd dist && sha256sum * >SHA256SUMS
 
 demo: build
 	@scripts/need python

@@ -1,4 +1,4 @@
-# scripts/dist runs nfpm on this in a folder that holds the binary and the compressed man pages.
+# scripts/package runs nfpm on this in a folder that holds the binary and the compressed man pages.
 name: pinch
 version: ${VERSION}
 version_schema: none

@@ -32,7 +32,7 @@ var superviseScript string
 func Boot(t testing.TB, opts Options) *Host {
 	t.Helper()
 	root := RootDir(t, cmp.Or(opts.Root, Debian))
-	cgroup := filepath.Join(cgroupMount(), "pinch-test-"+strings.ToLower(rand.Text()[:10]))
+	cgroup := newCgroupPath()
 	console := filepath.Join(t.TempDir(), "console")
 	supervise(t, cgroup, console, nspawnCommand(root, opts))
 
@@ -48,6 +48,10 @@ func Boot(t testing.TB, opts Options) *Host {
 		t.Fatalf("the host did not boot: %v\n%s", err, output)
 	}
 	return h
+}
+
+func newCgroupPath() string {
+	return filepath.Join(cgroupMount(), "pinch-test-"+strings.ToLower(rand.Text()[:10]))
 }
 
 func nspawnCommand(root string, opts Options) []string {
