@@ -1,0 +1,166 @@
+//go:build linux
+
+package master_test
+
+import (
+	"os"
+	"os/user"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"pinch/internal/host"
+	"pinch/internal/testenv"
+	"pinch/internal/value"
+	"pinch/test/internal/lab"
+)
+
+func TestTheDaemon(t *testing.T) {
+	t.Parallel()
+	master := lab.StartMaster(t, "3008", lab.Config{"auto_accept": true})
+	for name, test := range map[string]func(*testing.T, *lab.Master){
+		"refresh":             testRefresh,
+		"salt-call":           testSaltCall,
+		"orchestration":       testOrchestration,
+		"one state run":       testOneStateRunAtATime,
+		"background":          testBackground,
+		"user":                testUser,
+		"refusals":            testRefusals,
+		"signals":             testSignals,
+		"queue":               testQueue,
+		"daemon stops":        testJobsOutliveTheDaemon,
+		"everything dies":     testJobsLostWithTheDaemon,
+		"flood":               testFlood,
+		"oversized return":    testOversizedReturn,
+		"unwritable cachedir": testUnwritableCache,
+	} {
+		t.Run(name, func(t *testing.T) { test(t, master) })
+	}
+}
+
+func testRefresh(t *testing.T, master *lab.Master) {
+	master.WritePillar(t, "top.sls", "base: {refresh: [echo]}")
+	master.WritePillar(t, "echo.sls", "seen: {{ grains.get('color', 'none') }}")
+	m := startMinion(t, master, "refresh", nil)
+	m.expect("none", "pillar.get", "seen")
+
+	lab.WriteFile(t, m.path("etc/grains"), "color: red")
+	m.expect("", "grains.get", "color")
+	m.expect(true, "saltutil.refresh_grains")
+	m.expect("red", "grains.get", "color")
+	m.expect("red", "pillar.get", "seen")
+
+	m.call("grains.setval", "color", "blue")
+	m.expect("blue", "grains.get", "color")
+	master.WritePillar(t, "echo.sls", "seen: edited")
+	m.expect(true, "saltutil.refresh_pillar")
+	m.expect("edited", "pillar.get", "seen")
+	master.Return(t, master.Publish(t, lab.Job{Target: "I@seen:edited and G@color:blue", TargetType: "compound", Fun: "test.ping"}), m.id)
+
+	m.call("environ.setenv", lab.Config{"FOR_LATER": "kept"}, "update_minion=True")
+	m.expect("kept", "cmd.run", "echo $FOR_LATER")
+}
+
+func testSaltCall(t *testing.T, master *lab.Master) {
+	master.WriteState(t, "remote.sls", "from the master: test.succeed_with_changes")
+	m := newMinion(t, master, "caller", nil)
+	if output, code := m.run("salt-call", "state.apply", "remote"); code != 0 || !strings.Contains(output, "ID: from the master") {
+		t.Errorf("exit %d:\n%s", code, output)
+	}
+	if load := master.WaitForEvent(t, "salt/job/*/ret/caller").Data; load.GetStr("fun") != "state.apply" || len(load.GetStr("jid")) != 20 {
+		t.Errorf("the master was told %s", value.Repr(load))
+	}
+}
+
+func testOrchestration(t *testing.T, master *lab.Master) {
+	m := startMinion(t, master, "orchestrated", nil)
+	master.WriteState(t, "step.sls", "'echo {{ pillar.word }} >> "+m.path("steps")+"': cmd.run")
+	master.WriteState(t, "orch.sls", `
+first:
+  salt.state: [tgt: orchestrated, sls: step, pillar: {word: one}, timeout: 120]
+second:
+  salt.function:
+    - name: cmd.run
+    - tgt: orchestrated
+    - arg: [echo two >> steps]
+    - kwarg: {cwd: `+m.root+`}
+    - timeout: 120
+    - require: [salt: first]
+`)
+	if output, code := master.Run(t, "salt-run", "state.orchestrate", "orch"); code != 0 || m.read("steps") != "one\ntwo\n" {
+		t.Errorf("exit %d, steps %q:\n%s", code, m.read("steps"), output)
+	}
+}
+
+func testOneStateRunAtATime(t *testing.T, master *lab.Master) {
+	m := startMinion(t, master, "one-run", nil)
+	hold := "touch held; while [ ! -e go -a -e etc ]; do sleep 0.05; done"
+	first := m.publish("state.single", "cmd.run", hold, "cwd="+m.root)
+	lab.Eventually(t, "the first run", func() bool { _, err := os.Stat(m.path("held")); return err == nil })
+
+	if output, code := m.run("salt-call", "state.single", "test.nop", "x"); code == 0 || !strings.Contains(output, "with jid "+first) {
+		t.Errorf("a second run from salt-call: exit %d:\n%s", code, output)
+	}
+	queued := m.publish("state.single", "cmd.run", "test -e go", "cwd="+m.root, "queue=True")
+	m.expectEnd(m.publish("state.single", "test.nop", "x", "concurrent=True"), 0, "Success!")
+	lab.WriteFile(t, m.path("go"), "")
+	m.expectEnd(first, 0, "'result': True")
+	m.expectEnd(queued, 0, "'result': True")
+}
+
+func testBackground(t *testing.T, master *lab.Master) {
+	m := newMinion(t, master, "background", nil)
+	if output, code := m.run("salt-minion", "-d", "--pid-file", m.path("pid")); code != 0 {
+		t.Fatalf("exit %d: %s", code, output)
+	}
+	lab.Eventually(t, "the pid file", func() bool { return m.read("pid") != "" })
+	pid, err := strconv.Atoi(m.read("pid"))
+	must(t, err)
+	process, _ := host.FindProcess(pid)
+	defer func() {
+		must(t, syscall.Kill(pid, syscall.SIGTERM))
+		lab.Eventually(t, "the daemon to exit", func() bool { return !process.Alive() })
+		if m.read("pid") != "" {
+			t.Error("the pid file was left")
+		}
+	}()
+	master.WaitForEvent(t, "salt/minion/background/start")
+	m.expect("hello", "cmd.run", "echo hello")
+	if output, code := m.run("salt-minion", "-d"); code != 1 || !strings.Contains(output, "already running") {
+		t.Errorf("a second daemon: exit %d: %s", code, output)
+	}
+}
+
+func testUser(t *testing.T, master *lab.Master) {
+	testenv.NeedRoot(t)
+	nobody, err := user.Lookup("nobody")
+	must(t, err)
+	m := newMinion(t, master, "unprivileged", lab.Config{"user": "nobody"})
+	must(t, os.Chmod(m.root, 0o755))
+	m.start()
+	m.expect(nobody.Uid, "cmd.run", "id -u", "cwd=/")
+	if log := m.read(filepath.Join("var", "log", "salt", "minion")); !strings.Contains(log, "ready to receive") {
+		t.Errorf("the log file holds %q", log)
+	}
+}
+
+func testRefusals(t *testing.T, master *lab.Master) {
+	startMinion(t, master, "taken", nil)
+	for _, c := range []struct {
+		id     string
+		config lab.Config
+		code   int
+		text   string
+	}{
+		{"taken", nil, 77, "salt-key -d taken"},
+		{"wary", lab.Config{"master_finger": "aa:bb"}, 42, "master_finger"},
+		{"tcp", lab.Config{"transport": "tcp"}, 64, "must be zeromq"},
+		{"ghost", lab.Config{"user": "no-such-user"}, 67, "no-such-user"},
+	} {
+		if output, code := newMinion(t, master, c.id, c.config).run("salt-minion"); code != c.code || !strings.Contains(output, c.text) {
+			t.Errorf("%s: exit %d: %s", c.id, code, output)
+		}
+	}
+}

@@ -1,0 +1,186 @@
+//go:build linux
+
+package master_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"pinch/internal/host"
+	"pinch/internal/value"
+	"pinch/test/internal/lab"
+)
+
+func (j heldJob) awaitShellGone() {
+	pid, err := strconv.Atoi(j.runs()[0])
+	must(j.minion.t, err)
+	lab.Eventually(j.minion.t, "the job's shell to end", func() bool { _, alive := host.FindProcess(pid); return !alive })
+}
+
+func (m *minion) awaitNoRecords() {
+	lab.Eventually(m.t, "the job records to go", func() bool {
+		records, _ := os.ReadDir(m.path("cache/pinch/jobs"))
+		return len(records) == 0
+	})
+}
+
+func testSignals(t *testing.T, master *lab.Master) {
+	m := startMinion(t, master, "signals", nil)
+	killed, termed, crashed, spared := m.startHeld("killed"), m.startHeld("termed"), m.startHeld("crashed"), m.startHeld("spared")
+	if running := value.Listify(m.call("saltutil.running")); len(running) != 4 || killed.find().GetStr("fun") != "cmd.run" {
+		t.Errorf("running: %s", value.Repr(value.Tuple(running)))
+	}
+
+	m.expect(fmt.Sprintf("Signal 9 sent to job %s at pid %d", killed.jid, killed.workerPID()), "saltutil.kill_job", killed.jid)
+	m.call("saltutil.term_job", termed.jid)
+	m.call("saltutil.signal_job", crashed.jid, int(syscall.SIGABRT))
+	for job, how := range map[heldJob]string{killed: "signal: killed", termed: "signal: terminated", crashed: "did not finish"} {
+		m.expectEnd(job.jid, 1, how)
+		job.awaitShellGone()
+	}
+	spared.release()
+	m.expectEnd(spared.jid, 0, "finished")
+	m.awaitNoRecords()
+	m.expect([]any{}, "saltutil.running")
+}
+
+func testQueue(t *testing.T, master *lab.Master) {
+	m := startMinion(t, master, "queue", lab.Config{"process_count_max": 1})
+	first := m.startHeld("first")
+	second, cancelled := m.submitHeld("second"), m.submitHeld("cancelled")
+	m.expect(true, "test.ping")
+	if !second.find().GetBool("queued") || len(second.runs()) > 0 {
+		t.Errorf("the second job does not wait: %s", value.Repr(second.find()))
+	}
+	m.call("saltutil.kill_job", cancelled.jid)
+	m.expectEnd(cancelled.jid, 1, "cancelled in the queue")
+
+	first.release()
+	second.release()
+	m.expectEnd(second.jid, 0, "finished")
+	m.expect("after", "cmd.run", "echo after")
+	if len(cancelled.runs()) > 0 {
+		t.Error("the cancelled job ran")
+	}
+}
+
+func testJobsOutliveTheDaemon(t *testing.T, master *lab.Master) {
+	m := startMinion(t, master, "outlive", nil)
+	alone, adopted := m.startHeld("alone"), m.startHeld("adopted")
+	must(t, m.Signal(syscall.SIGTERM))
+	if code := m.Wait(t); code != 0 {
+		t.Errorf("exit %d on TERM", code)
+	}
+	alone.release()
+	m.expectEnd(alone.jid, 0, "finished")
+
+	m.start()
+	m.Kill()
+	m.start()
+	adopted.workerPID()
+	adopted.release()
+	m.expectEnd(adopted.jid, 0, "finished")
+	m.awaitNoRecords()
+	m.expect("later", "cmd.run", "sleep 1; echo later")
+	for _, job := range []heldJob{alone, adopted} {
+		if len(job.runs()) != 1 || len(m.returns(job.jid)) != 1 {
+			t.Errorf("%s: %d runs, %d returns", job.name, len(job.runs()), len(m.returns(job.jid)))
+		}
+	}
+}
+
+// testJobsLostWithTheDaemon is what a power cut looks like from the next boot.
+func testJobsLostWithTheDaemon(t *testing.T, master *lab.Master) {
+	m := startMinion(t, master, "power-cut", lab.Config{"process_count_max": 1})
+	running := m.startHeld("running")
+	queued := m.submitHeld("queued")
+	worker := running.workerPID()
+	m.Kill()
+	must(t, host.SignalTree(worker, syscall.SIGKILL))
+
+	m.start()
+	m.expectEnd(running.jid, 1, "The job did not finish")
+	m.expectEnd(queued.jid, 1, "The job was not run")
+	m.expect("free", "cmd.run", "echo free")
+	if len(running.runs()) != 1 || len(queued.runs()) != 0 {
+		t.Errorf("runs: %v and %v", running.runs(), queued.runs())
+	}
+}
+
+func testFlood(t *testing.T, master *lab.Master) {
+	m := startMinion(t, master, "flood", nil)
+	// While the daemon is stopped the pings pile up, and then all arrive at once.
+	must(t, m.Signal(syscall.SIGSTOP))
+	var jids []string
+	for range 100 {
+		jids = append(jids, m.publish("test.ping"))
+	}
+	must(t, m.Signal(syscall.SIGCONT))
+	for _, jid := range jids {
+		m.expectEnd(jid, 0, "True")
+	}
+	if count := len(master.Events("salt/job/*/ret/flood")); count != len(jids) {
+		t.Errorf("%d returns to %d pings", count, len(jids))
+	}
+}
+
+func testOversizedReturn(t *testing.T, master *lab.Master) {
+	master.WriteState(t, "loud.sls", "seq 1000000: cmd.run\necho quiet: cmd.run\n")
+	m := startMinion(t, master, "loud", nil)
+	ret := value.String(m.call("state.apply", "loud"))
+	for _, text := range []string{`'stdout': '1\n2\n`, "bytes cut", `999999\n1000000'`, "'stdout': 'quiet'"} {
+		if !strings.Contains(ret, text) {
+			t.Errorf("no %s in the return, which starts %.300s", text, ret)
+		}
+	}
+}
+
+// testUnwritableCache stands for a full disk: no record can be written, and yet the minion can be used.
+func testUnwritableCache(t *testing.T, master *lab.Master) {
+	m := newMinion(t, master, "no-cache", nil)
+	lab.WriteFile(t, m.path("cache/pinch"), "a file where the folder should be")
+	m.start()
+	job := m.startHeld("job")
+	m.call("saltutil.kill_job", job.jid)
+	m.expectEnd(job.jid, 1, "signal: killed")
+	m.expect("works", "cmd.run", "echo works")
+}
+
+func TestReturnsSurviveAMasterOutage(t *testing.T) {
+	t.Parallel()
+	master := lab.StartMaster(t, "3008", lab.Config{"auto_accept": true})
+	stays, restarts := startMinion(t, master, "stays", nil), startMinion(t, master, "restarts", nil)
+	jobs := []heldJob{stays.startHeld("job"), restarts.startHeld("job")}
+	spooled := func(m *minion) int {
+		files, _ := filepath.Glob(m.path("cache/pinch/spool/*.ret"))
+		return len(files)
+	}
+
+	master.Stop(t)
+	for _, job := range jobs {
+		job.release()
+		lab.Eventually(t, "the return to be spooled", func() bool { return spooled(job.minion) == 1 })
+	}
+	restarts.Kill()
+	restarts.launch()
+	restarts.awaitLog("Not signed in")
+	master.Start(t)
+
+	lab.Eventually(t, "the second start", func() bool { return len(restarts.startEvents()) == 2 })
+	for _, job := range jobs {
+		m := job.minion
+		m.expectEnd(job.jid, 0, "finished")
+		lab.Eventually(t, "an empty spool", func() bool { return spooled(m) == 0 })
+	}
+	// A job that is published while the subscription is down is gone, so ask until one arrives.
+	lab.Eventually(t, "a job under the master's new key", func() bool {
+		stays.publish("cmd.run", "echo back")
+		return len(master.Events("salt/job/*/ret/stays")) > len(stays.returns(jobs[0].jid))
+	})
+	stays.expect("last", "cmd.run", "sleep 1; echo last")
+}
