@@ -40,7 +40,7 @@ func becomeUser(cfg *config.Config) error {
 	if err := errors.Join(syscall.Setgroups(accounts.GroupIDs(ctx, user)), syscall.Setgid(user.GID), syscall.Setuid(user.UID)); err != nil {
 		return fmt.Errorf("switching to the user '%s': %w", name, err)
 	}
-	return errors.Join(os.Setenv("HOME", user.Home), os.Setenv("USER", user.Name), os.Setenv("LOGNAME", user.Name), os.Setenv("SHELL", user.Shell))
+	return errors.Join(os.Setenv("HOME", user.Home), os.Setenv("USER", user.Name), os.Setenv("LOGNAME", user.Name))
 }
 
 func handOverFolders(cfg *config.Config, user host.User) error {
@@ -49,13 +49,21 @@ func handOverFolders(cfg *config.Config, user host.User) error {
 			return fmt.Errorf("%s: %w", setting, err)
 		}
 	}
-	logFile := cfg.Str("log_file")
-	if !filepath.IsAbs(logFile) || os.MkdirAll(filepath.Dir(logFile), 0o755) != nil {
+	err := handOverFile(cfg.Str("log_file"), user)
+	if err == nil && !cfg.Bool("caller") {
+		err = handOverFile(cfg.Str("pidfile"), user)
+	}
+	return err
+}
+
+// handOverFile is for a file in a folder that stays root's.
+func handOverFile(path string, user host.User) error {
+	if !filepath.IsAbs(path) || os.MkdirAll(filepath.Dir(path), 0o755) != nil {
 		return nil
 	}
-	file, err := os.OpenFile(logFile, os.O_WRONLY|os.O_CREATE|syscall.O_NOFOLLOW, 0o640)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|syscall.O_NOFOLLOW, 0o640)
 	if err != nil {
-		return fmt.Errorf("log_file: %w", err)
+		return err
 	}
 	defer file.Close()
 	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {

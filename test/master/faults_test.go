@@ -130,10 +130,10 @@ func testFlood(t *testing.T, master *lab.Master) {
 }
 
 func testOversizedReturn(t *testing.T, master *lab.Master) {
-	master.WriteState(t, "loud.sls", "seq 1000000: cmd.run\necho quiet: cmd.run\n")
+	master.WriteState(t, "loud.sls", "seq 1000000: cmd.run\nseq 1 1000000: cmd.run\necho quiet: cmd.run\n")
 	m := startMinion(t, master, "loud", nil)
 	ret := value.String(m.call("state.apply", "loud"))
-	for _, text := range []string{`'stdout': '1\n2\n`, "bytes cut", `999999\n1000000'`, "'stdout': 'quiet'"} {
+	for _, text := range []string{`'stdout': '1\n2\n`, "bytes cut to fit", `999999\n1000000'`, "'stdout': 'quiet'"} {
 		if !strings.Contains(ret, text) {
 			t.Errorf("no %s in the return, which starts %.300s", text, ret)
 		}
