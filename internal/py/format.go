@@ -82,9 +82,10 @@ type field struct {
 func cutField(text string) (f field, rest string, err error) {
 	end := 0
 	for ; end < len(text) && !strings.Contains("}:!", text[end:end+1]); end++ {
-		if text[end] == '{' {
+		switch text[end] {
+		case '{':
 			return f, "", ValueError("unexpected '{' in field name")
-		} else if text[end] == '[' {
+		case '[':
 			key, _, _ := strings.Cut(text[end:], "]")
 			end += len(key) - 1
 		}
@@ -102,9 +103,10 @@ func cutField(text string) (f field, rest string, err error) {
 	}
 	rest = strings.TrimPrefix(rest, ":")
 	for i, depth := 0, 1; i < len(rest); i++ {
-		if rest[i] == '{' {
+		switch rest[i] {
+		case '{':
 			depth++
-		} else if rest[i] == '}' {
+		case '}':
 			if depth--; depth == 0 {
 				f.spec = rest[:i]
 				return f, rest[i+1:], nil

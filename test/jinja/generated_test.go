@@ -69,10 +69,10 @@ func TestGeneratedWhitespace(t *testing.T) {
 		if toss() {
 			c.Options.LineStatementPrefix, c.Options.LineCommentPrefix = "@", "@@"
 		}
-		if toss() && toss() {
+		if random.IntN(4) == 0 {
 			c.Options.NewlineSequence = "\r\n"
 		}
-		if o := &c.Options; toss() && toss() {
+		if o := &c.Options; random.IntN(4) == 0 {
 			o.BlockStart, o.BlockEnd, o.VariableStart, o.VariableEnd, o.CommentStart, o.CommentEnd = "<%", "%>", "<%=", "%>", "<!--", "-->"
 			c.Text = strings.NewReplacer("{%", "<%", "%}", "%>", "{{", "<%=", "}}", "%>", "{#", "<!--", "#}", "-->").Replace(c.Text)
 		}
