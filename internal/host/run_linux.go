@@ -7,8 +7,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// startWithUmask forks from a thread that has a umask of its own, since the process's is shared by all goroutines.
-func startWithUmask(cmd *exec.Cmd, umask int) error {
+// startFromOwnThread forks from a thread whose umask and current folder are its own, since the process's are shared
+// by all goroutines. The folder is entered before the user changes, so it may lie below one that is closed to that user.
+func startFromOwnThread(cmd *exec.Cmd, umask *int) error {
 	started := make(chan error)
 	go func() {
 		runtime.LockOSThread() // never unlocked, so the thread is not used again
@@ -16,7 +17,14 @@ func startWithUmask(cmd *exec.Cmd, umask int) error {
 			started <- startThroughShell(cmd, umask) // container runtimes often filter unshare
 			return
 		}
-		unix.Umask(umask)
+		// If this is the main thread it lingers, and /proc/self shows what it holds.
+		if umask != nil {
+			defer unix.Umask(unix.Umask(*umask))
+		}
+		if cmd.Dir != "" && unix.Chdir(cmd.Dir) == nil {
+			defer func() { _ = unix.Chdir("/") }()
+			cmd.Dir = ""
+		}
 		started <- cmd.Start()
 	}()
 	return <-started

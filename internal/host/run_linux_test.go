@@ -144,7 +144,7 @@ func TestUmaskIsPerCommand(t *testing.T) {
 	var out strings.Builder
 	cmd := exec.Command("sh", "-c", `umask; echo "$0"`, "a b")
 	cmd.Stdout = &out
-	if err := errors.Join(startThroughShell(cmd, 0o27), cmd.Wait()); err != nil || out.String() != "0027\na b\n" {
+	if err := errors.Join(startThroughShell(cmd, new(0o27)), cmd.Wait()); err != nil || out.String() != "0027\na b\n" {
 		t.Errorf("through a shell: got %q, %v", out.String(), err)
 	}
 }
@@ -154,6 +154,15 @@ func TestRunAsANamelessUser(t *testing.T) {
 	out, err := Run(t.Context(), Command{Argv: sh("id -u; id -G; echo $HOME"), User: "377000001", Group: "377000002", Dir: "/"})
 	if want := "377000001\n377000002 377000001\n/\n"; err != nil || out.Stdout != want {
 		t.Errorf("got %q, %v; want %q", out.Stdout, err, want)
+	}
+}
+
+func TestAUsersFolderMayLieBelowAClosedOne(t *testing.T) {
+	testenv.NeedRoot(t)
+	closed := t.TempDir()
+	must(t, errors.Join(os.Chmod(closed, 0o700), os.Mkdir(closed+"/open", 0o755), os.Mkdir(closed+"/open/seen", 0o755)))
+	if out, err := Run(t.Context(), Command{Argv: []string{"ls"}, User: "377000001", Dir: closed + "/open"}); out.Stdout != "seen\n" {
+		t.Errorf("got %+v, %v", out, err)
 	}
 }
 

@@ -67,10 +67,10 @@ type processGroup struct{ id int }
 
 func startGroup(cmd *exec.Cmd, umask *int) (processGroup, error) {
 	var err error
-	if umask == nil {
+	if umask == nil && cmd.SysProcAttr.Credential == nil {
 		err = cmd.Start()
 	} else {
-		err = startWithUmask(cmd, *umask)
+		err = startFromOwnThread(cmd, umask)
 	}
 	if err != nil {
 		return processGroup{}, err
@@ -79,8 +79,11 @@ func startGroup(cmd *exec.Cmd, umask *int) (processGroup, error) {
 }
 
 // startThroughShell sets the umask in the child, at the price of the variables that a shell adds.
-func startThroughShell(cmd *exec.Cmd, umask int) error {
-	cmd.Args = slices.Concat([]string{"sh", "-c", fmt.Sprintf(`umask %04o && exec "$@"`, umask), "sh", cmd.Path}, cmd.Args[1:])
+func startThroughShell(cmd *exec.Cmd, umask *int) error {
+	if umask == nil {
+		return cmd.Start()
+	}
+	cmd.Args = slices.Concat([]string{"sh", "-c", fmt.Sprintf(`umask %04o && exec "$@"`, *umask), "sh", cmd.Path}, cmd.Args[1:])
 	cmd.Path = "/bin/sh"
 	return cmd.Start()
 }

@@ -25,13 +25,12 @@ func crontabCommand(ctx context.Context, env *module.Env, user, action string) [
 
 // read fails unless it is sure what the crontab holds, since an edit would otherwise replace it with one job.
 func read(ctx context.Context, env *module.Env, user string) (string, error) {
-	if _, ok := env.Accounts.User(ctx, user); !ok {
-		return "", nil
-	}
 	text, err := host.Tool(ctx, crontabCommand(ctx, env, user, "-l")...)
-	if exit, ok := errors.AsType[*host.ExitError](err); ok &&
-		(strings.Contains(exit.Stderr, "no crontab for") || strings.Contains(exit.Stderr, "No such file")) {
-		return "", nil
+	if exit, ok := errors.AsType[*host.ExitError](err); ok {
+		_, known := env.Accounts.User(ctx, user)
+		if !known || strings.Contains(exit.Stderr, "no crontab for") || strings.Contains(exit.Stderr, "No such file") {
+			return "", nil
+		}
 	}
 	if err != nil {
 		return "", module.Errorf("Unable to read the crontab of %s: %w", user, err)

@@ -24,7 +24,7 @@ func manage(ctx context.Context, env *module.Env, a manageArgs) (module.Result, 
 	if a.Source != "" {
 		keys, problem := a.sourceKeys(ctx, env, "add")
 		if problem != "" {
-			return module.Failed(problem), nil
+			return a.withoutKeys(env, problem), nil
 		}
 		for _, key := range keys {
 			wanted[key.Data] = true

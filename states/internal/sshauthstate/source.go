@@ -3,6 +3,8 @@ package sshauthstate
 import (
 	"context"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"pinch/internal/module"
 	"pinch/internal/sshkeys"
@@ -30,10 +32,18 @@ func (p keyParams) sourceKeys(ctx context.Context, env *module.Env, verb string)
 	return keys, ""
 }
 
+// withoutKeys does not fail a dry run over a local source, which an earlier state may be about to write.
+func (p keyParams) withoutKeys(env *module.Env, problem string) module.Result {
+	if env.Test && filepath.IsAbs(strings.TrimPrefix(p.Source, "file://")) {
+		return module.Pending(problem, nil)
+	}
+	return module.Failed(problem)
+}
+
 func (p keyParams) authorizeSource(ctx context.Context, env *module.Env, name string) (module.Result, error) {
 	keys, problem := p.sourceKeys(ctx, env, "add")
 	if problem != "" {
-		return module.Failed(problem), nil
+		return p.withoutKeys(env, problem), nil
 	}
 	if env.Test {
 		return p.forecast(ctx, env, keys, "present")
@@ -45,7 +55,7 @@ func (p keyParams) authorizeSource(ctx context.Context, env *module.Env, name st
 func (p keyParams) revokeSource(ctx context.Context, env *module.Env, name string) (module.Result, error) {
 	keys, problem := p.sourceKeys(ctx, env, "remove")
 	if problem != "" {
-		return module.Failed(problem), nil
+		return p.withoutKeys(env, problem), nil
 	}
 	if env.Test {
 		return p.forecast(ctx, env, keys, "absent")
