@@ -2,11 +2,13 @@
 package executors
 
 import (
+	"pinch/executors/internal/aptmod"
 	"pinch/executors/internal/cmdmod"
 	"pinch/executors/internal/configmod"
 	"pinch/executors/internal/cpmod"
 	"pinch/executors/internal/cronmod"
 	"pinch/executors/internal/defaultsmod"
+	"pinch/executors/internal/dpkgmod"
 	"pinch/executors/internal/environmod"
 	"pinch/executors/internal/eventmod"
 	"pinch/executors/internal/filemod"
@@ -49,8 +51,10 @@ func Table() []module.Provider {
 		{Name: "hashutil", Funcs: hashutilmod.Funcs},
 		{Name: "jinja", Funcs: jinjamod.Funcs},
 		{Name: "log", Funcs: logmod.Funcs},
+		{Name: "lowpkg", Funcs: dpkgmod.Funcs, Available: dpkgmod.Available},
 		{Name: "match", Funcs: matchmod.Funcs},
 		{Name: "pillar", Funcs: pillarmod.Funcs},
+		{Name: "pkg", Funcs: aptmod.Funcs, Available: aptmod.Available},
 		{Name: "random", Funcs: randommod.Funcs},
 		{Name: "service", Funcs: sysvmod.Funcs, Available: sysvmod.Available}, // first, for hosts where systemd is only installed
 		{Name: "service", Funcs: systemdmod.Funcs, Available: systemdmod.Available},

@@ -12,6 +12,7 @@ import (
 	"pinch/states/internal/knownhostsstate"
 	"pinch/states/internal/modulestate"
 	"pinch/states/internal/pinchstate"
+	"pinch/states/internal/pkgstate"
 	"pinch/states/internal/servicestate"
 	"pinch/states/internal/sshauthstate"
 	"pinch/states/internal/teststate"
@@ -30,6 +31,7 @@ func Table() []module.Provider {
 		{Name: "group", Funcs: groupstate.Funcs},
 		{Name: "pinch", Funcs: pinchstate.Funcs},
 		{Name: "module", Funcs: modulestate.Funcs},
+		{Name: "pkg", Funcs: pkgstate.Funcs, Available: pkgstate.Available},
 		{Name: "service", Funcs: servicestate.Funcs, Available: servicestate.Available},
 		{Name: "ssh_auth", Funcs: sshauthstate.Funcs},
 		{Name: "ssh_known_hosts", Funcs: knownhostsstate.Funcs},
