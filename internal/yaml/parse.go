@@ -57,12 +57,12 @@ func parseStrictly(text string) (*syntax.Node, error) {
 	if err := decoder.Decode(&first); errors.Is(err, io.EOF) {
 		return nil, nil
 	} else if err != nil {
-		return nil, locate(decoder, err)
+		return nil, locate(decoder, err, text)
 	}
 	if err := decoder.Decode(&second); err == nil {
 		return nil, &Error{Line: second.Line, Problem: "expected a single document in the stream, but found another document"}
 	} else if !errors.Is(err, io.EOF) {
-		return nil, locate(decoder, err)
+		return nil, locate(decoder, err, text)
 	}
 	if strings.Contains(text, "! ") {
 		resolveBareTags(first.Content[0], linesOf(text))
@@ -97,7 +97,7 @@ func linesOf(text string) [][]rune {
 
 // locate reads the place of a fault from the decoder's private state. The library's message gives only the line
 // where the enclosing collection starts, which in an SLS file is often the first.
-func locate(decoder *syntax.Decoder, err error) *Error {
+func locate(decoder *syntax.Decoder, err error, text string) *Error {
 	field := func(path ...string) reflect.Value {
 		v := reflect.ValueOf(decoder)
 		for _, name := range path {
@@ -108,21 +108,44 @@ func locate(decoder *syntax.Decoder, err error) *Error {
 		}
 		return v
 	}
-	line := func(path ...string) int {
-		if v := field(append(path, "line")...); v.CanInt() {
-			return int(v.Int()) + 1
+	index := func(path ...string) int {
+		if v := field(path...); v.CanInt() {
+			return int(v.Int())
 		}
-		return 1
+		return 0
 	}
+	line := func(path ...string) int { return index(append(path, "line")...) + 1 }
 	problem, context := field("parser", "parser", "problem"), field("parser", "parser", "context")
 	if problem.Kind() != reflect.String || context.Kind() != reflect.String || problem.String() == "" {
 		return &Error{Line: line("parser", "event", "start_mark"), Problem: strings.TrimPrefix(err.Error(), "yaml: ")}
 	}
-	return &Error{
+	fault := &Error{
 		Line:        line("parser", "parser", "problem_mark"),
 		Problem:     problem.String(),
 		Context:     context.String(),
 		ContextLine: line("parser", "parser", "context_mark"),
+	}
+	fault.nameCulprit(linesOf(text), index("parser", "parser", "problem_mark", "column"))
+	return fault
+}
+
+// nameCulprit points out a character that is hard to see, or that the library's message leaves unnamed.
+func (e *Error) nameCulprit(lines [][]rune, column int) {
+	if e.Line > len(lines) {
+		return
+	}
+	if line := lines[e.Line-1]; e.Context == "while scanning for the next token" && column < len(line) {
+		e.Context = ""
+		if e.Problem = fmt.Sprintf("found character %q that cannot start any token", line[column]); line[column] == '\t' {
+			e.Problem = "Illegal tab character: indent with spaces"
+		}
+		return
+	}
+	for n := max(e.Line-1, 1); n <= e.Line; n++ {
+		if line := strings.TrimLeft(string(lines[n-1]), " -"); strings.HasPrefix(line, "\u00a0") || strings.Contains(line, ":\u00a0") {
+			e.Problem += fmt.Sprintf("; line %d has a no-break space (U+00A0) in place of a space", n)
+			return
+		}
 	}
 }
 

@@ -13,7 +13,9 @@ import (
 func TestErrorsGiveTheLineOfTheFault(t *testing.T) {
 	for text, want := range map[string]string{
 		"a:\n  b: 1\n\tc: 2\n":            "line 3: found a tab character that violates indentation",
-		"a:\n\t- b\n":                     "line 2: found character that cannot start any token",
+		"a:\n\t- b\n":                     "line 2: Illegal tab character",
+		"a: `b`":                          "line 1: found character '`' that cannot start any token",
+		"a:\u00a0b\nc: d":                 "line 2: mapping values are not allowed in this context; line 1 has a no-break space",
 		"a: 1\nb:\n    c: 1\n  d: 2\n":    "line 4: did not find expected key (while parsing a block mapping that starts on line 1)",
 		"a: 1\nb: c: d\n":                 "line 2: mapping values are not allowed in this context",
 		"a: 1\nb: 2\na: 3\n":              "line 3: found conflicting ID 'a'",
