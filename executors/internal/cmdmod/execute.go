@@ -143,6 +143,10 @@ func (r *request) startError(command host.Command, err error) error {
 	if r.RedirectStderr {
 		popen.Set("stderr", sameAsStdout)
 	}
+	if *r.PythonShell {
+		popen.Set("executable", r.shell())
+	}
+	popen.Set("close_fds", true)
 	shown := r.display()
 	if r.quiet() {
 		shown = "REDACTED"

@@ -5,7 +5,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"fmt"
+	"errors"
 	"os"
 	"path"
 	"path/filepath"
@@ -41,7 +41,7 @@ type scriptArgs struct {
 }
 
 // script fetches a script, renders it if a template engine is named, and runs it as cmd.run_all would.
-// A script that cannot be fetched or rendered gives retcode 1 and cache_error.
+// A script that is not there gives retcode 1 and cache_error.
 func script(ctx context.Context, env *module.Env, a scriptArgs) (value.Value, error) {
 	r, err := newRequest(ctx, env, a)
 	if err != nil {
@@ -79,11 +79,12 @@ func (r *request) runScript(ctx context.Context, env *module.Env, a scriptParams
 		return nil, module.Invalidf("Unable to split args into words: %w", err)
 	}
 	content, err := r.fetchScript(ctx, env, a.Source)
-	if err != nil {
-		env.Log.Error(fmt.Sprintf("Unable to get the script: %v", err))
+	if errors.Is(err, errNoScript) {
 		failure := result{code: 1}.dict()
 		failure.Set("cache_error", true)
 		return failure, nil
+	} else if err != nil {
+		return nil, err
 	}
 	plainSource, _, _ := strings.Cut(a.Source, "?")
 	file, err := r.writeProgram(ctx, env, cmp.Or(r.Cwd, os.TempDir()), path.Ext(plainSource), content)

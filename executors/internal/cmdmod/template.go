@@ -3,7 +3,7 @@ package cmdmod
 import (
 	"cmp"
 	"context"
-	"io/fs"
+	"errors"
 	"os"
 	"strings"
 
@@ -37,11 +37,13 @@ func (r *request) renderTemplates(ctx context.Context, env *module.Env) error {
 	return nil
 }
 
+var errNoScript = errors.New("no such script")
+
 // fetchScript returns a script's content. As a template, it sees the extra keyword arguments and those in context.
 func (r *request) fetchScript(ctx context.Context, env *module.Env, url string) ([]byte, error) {
 	cached, err := env.Call(ctx, "cp.cache_file", url, r.saltenv(env))
 	if err != nil || !value.Truth(cached) {
-		return nil, cmp.Or(err, fs.ErrNotExist)
+		return nil, cmp.Or(err, errNoScript)
 	}
 	local := value.String(cached)
 	content, err := os.ReadFile(local)
