@@ -99,22 +99,28 @@ func template(ctx context.Context, env *module.Env, a templateArgs) (value.Value
 		if err != nil {
 			return nil, err
 		}
-		return s.runSource(ctx, render.Source{Text: text, Path: path, SLS: path})
+		high, problems := s.tree.HighOf(ctx, render.Source{Text: text, Path: path, SLS: path, Saltenv: s.env.DefaultSaltenv()})
+		if len(problems) > 0 {
+			return s.refuse(problems)
+		}
+		return s.runHigh(ctx, high)
 	})
 }
 
-// templateStr runs the text of an SLS file.
+// templateStr runs the text of an SLS file. As in Salt, its states run in the order of their names, not as written.
 func templateStr(ctx context.Context, env *module.Env, a templateArgs) (value.Value, error) {
 	return inSession(ctx, env, settings{queue: a.Queue, kwargs: a.Kwargs, withoutTree: true}, func(s *session) (value.Value, error) {
-		return s.runSource(ctx, render.Source{Text: []byte(a.Template), SLS: "<template-str>"})
+		s.env.Config = s.env.Config.With(value.DictOf("state_auto_order", false))
+		src := render.Source{Text: []byte(a.Template), SLS: "<template-str>", Saltenv: s.env.DefaultSaltenv()}
+		high, problems := s.tree.HighOf(ctx, src)
+		if len(problems) > 0 {
+			return s.refuse(problems)
+		}
+		for id := range high.Fields() {
+			if body := high.GetDict(id); body != nil {
+				body.Delete("__sls__")
+			}
+		}
+		return s.runHigh(ctx, high)
 	})
-}
-
-func (s *session) runSource(ctx context.Context, src render.Source) (value.Value, error) {
-	src.Saltenv = s.env.DefaultSaltenv()
-	high, problems := s.tree.HighOf(ctx, src)
-	if len(problems) > 0 {
-		return s.refuse(problems)
-	}
-	return s.runHigh(ctx, high)
 }

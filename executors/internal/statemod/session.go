@@ -177,6 +177,9 @@ func (s *session) compileOptions() compile.Options {
 }
 
 func (s *session) newRunner() (*run.Runner, error) {
+	if s.env.Config.Bool("snapper_states") {
+		s.env.Log.Error("Running without a snapshot: Pinch does not support snapper_states")
+	}
 	return run.New(s.env, run.Options{Mock: s.kwargs.GetBool("mock"), Pillar: s.compilePillar})
 }
 

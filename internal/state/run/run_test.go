@@ -197,7 +197,7 @@ func TestParallelChainAndLimit(t *testing.T) {
 	text.WriteString("s0: {fake: [change, parallel: true]}\n")
 	for i := 1; i < 60; i++ {
 		fmt.Fprintf(&text, "s%d: {fake: [change, parallel: %t, require: [s%d]]}\n", i, i%7 != 0, i-1)
-		fmt.Fprintf(&text, "t%d: {fake: [idle, parallel: true, prereq: [s%[1]d]]}\n", i)
+		fmt.Fprintf(&text, "t%d: {fake: [idle, parallel: true, prereq: [s%[1]d], watch: [s0]]}\n", i)
 	}
 	w := newWorld(t, "state_max_parallel", 1)
 	results := w.apply(t, text.String())
