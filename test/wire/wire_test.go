@@ -13,14 +13,16 @@ import (
 	"time"
 
 	"pinch/crypto"
+	"pinch/executors"
 	"pinch/internal/fileclient"
 	"pinch/internal/json"
+	"pinch/internal/module"
 	"pinch/internal/value"
 	"pinch/test/internal/lab"
 	"pinch/transport"
 )
 
-// Each release gets one master, which is restarted once with every check turned on.
+// Each release gets one master, which is restarted with more of its checks turned on.
 func TestMasters(t *testing.T) {
 	for _, release := range []string{"3006", "3007", "3008"} {
 		t.Run(release, func(t *testing.T) {
@@ -34,6 +36,7 @@ func TestMasters(t *testing.T) {
 			t.Run("job", func(t *testing.T) { n.echo(t, jobs, lab.Job{Target: n.id}) })
 			t.Run("pillar", func(t *testing.T) { testPillar(t, n) })
 			t.Run("files", func(t *testing.T) { testFiles(t, n) })
+			t.Run("push", func(t *testing.T) { testPush(t, n) })
 			t.Run("worker", func(t *testing.T) { testWorker(t, n) })
 			t.Run("trust", func(t *testing.T) { testTrust(t, n) })
 			t.Run("refusals and rotation", func(t *testing.T) { testRefusalsAndRotation(t, n, jobs) })
@@ -81,6 +84,24 @@ func testFiles(t *testing.T, n *minion) {
 	envs, _ := files.Envs(t.Context())
 	wantRepr(t, value.ListOf(info.Mode.String(), info.Size, names, dirs, links, envs),
 		"['-rwxr-x---', 1, ['a/big', 'a/empty', 'a/link', 'a/what?'], ['a'], {'a/link': 'big'}, ['base']]")
+}
+
+func testPush(t *testing.T, n *minion) {
+	env := module.NewEnv(n.cfg, executors.Table(), nil)
+	env.Master = n
+	contents := map[string]string{"big.log": strings.Repeat("\xff0123456", 70_000), "sub/empty.log": "", "other": "x"}
+	for name, content := range contents {
+		lab.WriteFile(t, filepath.Join(n.root, "out", name), content)
+	}
+	sent, err := env.Call(t.Context(), "cp.push_dir", filepath.Join(n.root, "out"), "*.log", "/up")
+	must(t, err)
+	wantRepr(t, sent, "True")
+	for name, content := range contents {
+		got, err := os.ReadFile(filepath.Join(n.master.Root, "cache/minions", n.id, "files/up", name))
+		if arrived := err == nil && string(got) == content; arrived != strings.HasSuffix(name, ".log") {
+			t.Errorf("%s: the master has %d bytes, %v", name, len(got), err)
+		}
+	}
 }
 
 func testWorker(t *testing.T, n *minion) {

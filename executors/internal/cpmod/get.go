@@ -207,10 +207,6 @@ func getFileStr(ctx context.Context, env *module.Env, a pathArgs) (value.Value, 
 	if _, unreadable := errors.AsType[*fs.PathError](err); unreadable {
 		return value.False, nil
 	}
-	if text, ok := content.(value.Str); ok {
-		// Salt reads the file in Python's text mode.
-		content = value.Str(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)))
-	}
 	return content, err
 }
 

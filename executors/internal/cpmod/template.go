@@ -21,7 +21,7 @@ type getTemplateArgs struct {
 }
 
 // getTemplate renders a file to dest, or into the cache if dest is "", with further keywords as variables.
-// It returns the path, or "" if the file or dest's folder is missing or rendering fails; the log says why.
+// It returns the path, or "" if the file or dest's folder is missing.
 func getTemplate(ctx context.Context, env *module.Env, a getTemplateArgs) (value.Value, error) {
 	failed := value.Str("")
 	cached, err := fetch(ctx, env, a.Path, a.Saltenv, source.Options{})
@@ -39,8 +39,7 @@ func getTemplate(ctx context.Context, env *module.Env, a getTemplateArgs) (value
 	}
 	text, err := render.Template(ctx, env, a.Template, src)
 	if err != nil {
-		env.Log.Error("Failed to render template", "source", u.String(), "error", err)
-		return failed, nil
+		return nil, err
 	}
 
 	if a.Dest == "" {
