@@ -18,6 +18,7 @@ import (
 	"pinch/executors/internal/jinjamod"
 	"pinch/executors/internal/logmod"
 	"pinch/executors/internal/matchmod"
+	"pinch/executors/internal/minemod"
 	"pinch/executors/internal/pillarmod"
 	"pinch/executors/internal/pinchmod"
 	"pinch/executors/internal/randommod"
@@ -26,6 +27,7 @@ import (
 	"pinch/executors/internal/slsutilmod"
 	"pinch/executors/internal/sshmod"
 	"pinch/executors/internal/statemod"
+	"pinch/executors/internal/statusmod"
 	"pinch/executors/internal/sysmod"
 	"pinch/executors/internal/systemdmod"
 	"pinch/executors/internal/sysvmod"
@@ -53,6 +55,7 @@ func Table() []module.Provider {
 		{Name: "log", Funcs: logmod.Funcs},
 		{Name: "lowpkg", Funcs: dpkgmod.Funcs, Available: dpkgmod.Available},
 		{Name: "match", Funcs: matchmod.Funcs},
+		{Name: "mine", Funcs: minemod.Funcs},
 		{Name: "pillar", Funcs: pillarmod.Funcs},
 		{Name: "pkg", Funcs: aptmod.Funcs, Available: aptmod.Available},
 		{Name: "random", Funcs: randommod.Funcs},
@@ -62,6 +65,7 @@ func Table() []module.Provider {
 		{Name: "slsutil", Funcs: slsutilmod.Funcs},
 		{Name: "ssh", Funcs: sshmod.Funcs},
 		{Name: "state", Funcs: statemod.Funcs},
+		{Name: "status", Funcs: statusmod.Funcs},
 		{Name: "sys", Funcs: sysmod.Funcs},
 		{Name: "test", Funcs: testmod.Funcs},
 		{Name: "user", Funcs: usermod.Funcs, Available: shadowutils.Available},
