@@ -106,11 +106,11 @@ func Install(path string, build func(temp string) error) error {
 		}
 		return err
 	}
-	return renameOver(temp, path)
+	return Rename(temp, path)
 }
 
-// renameOver is a rename that replaces anything. What rename(2) will not replace is moved aside until it has worked.
-func renameOver(src, dst string) error {
+// Rename puts src in the place of dst, whatever is there. What rename(2) will not replace is moved aside until it has worked.
+func Rename(src, dst string) error {
 	srcInfo, err := os.Lstat(src)
 	if err != nil {
 		return err
@@ -128,9 +128,9 @@ func renameOver(src, dst string) error {
 	return os.RemoveAll(aside)
 }
 
-// Move puts src in the place of dst, whatever is there. Between file systems it copies, and removes src last.
+// Move is Rename that also works between file systems, where it copies, and removes src last.
 func Move(src, dst string) error {
-	if err := renameOver(src, dst); !errors.Is(err, syscall.EXDEV) {
+	if err := Rename(src, dst); !errors.Is(err, syscall.EXDEV) {
 		return err
 	}
 	err := Install(dst, func(temp string) error { return Cloning{KeepLinks: true, KeepOwner: true}.Clone(src, temp) })
