@@ -7,6 +7,7 @@ import (
 	"pinch/states/internal/cronstate"
 	"pinch/states/internal/environstate"
 	"pinch/states/internal/eventstate"
+	"pinch/states/internal/filestate"
 	"pinch/states/internal/grainsstate"
 	"pinch/states/internal/groupstate"
 	"pinch/states/internal/knownhostsstate"
@@ -26,6 +27,7 @@ func Table() []module.Provider {
 		{Name: "cmd", Funcs: cmdstate.Funcs},
 		{Name: "cron", Funcs: cronstate.Funcs, Available: cronstate.Available},
 		{Name: "environ", Funcs: environstate.Funcs},
+		{Name: "file", Funcs: filestate.Funcs},
 		{Name: "event", Funcs: eventstate.Funcs},
 		{Name: "grains", Funcs: grainsstate.Funcs},
 		{Name: "group", Funcs: groupstate.Funcs},
