@@ -22,6 +22,7 @@ import (
 	"pinch/executors/internal/pillarmod"
 	"pinch/executors/internal/pinchmod"
 	"pinch/executors/internal/randommod"
+	"pinch/executors/internal/rpmmod"
 	"pinch/executors/internal/saltutilmod"
 	"pinch/executors/internal/shadowmod"
 	"pinch/executors/internal/slsutilmod"
@@ -33,6 +34,7 @@ import (
 	"pinch/executors/internal/sysvmod"
 	"pinch/executors/internal/testmod"
 	"pinch/executors/internal/usermod"
+	"pinch/executors/internal/yummod"
 	"pinch/internal/module"
 	"pinch/internal/shadowutils"
 )
@@ -54,10 +56,12 @@ func Table() []module.Provider {
 		{Name: "jinja", Funcs: jinjamod.Funcs},
 		{Name: "log", Funcs: logmod.Funcs},
 		{Name: "lowpkg", Funcs: dpkgmod.Funcs, Available: dpkgmod.Available},
+		{Name: "lowpkg", Funcs: rpmmod.Funcs, Available: rpmmod.Available},
 		{Name: "match", Funcs: matchmod.Funcs},
 		{Name: "mine", Funcs: minemod.Funcs},
 		{Name: "pillar", Funcs: pillarmod.Funcs},
 		{Name: "pkg", Funcs: aptmod.Funcs, Available: aptmod.Available},
+		{Name: "pkg", Funcs: yummod.Funcs, Available: yummod.Available},
 		{Name: "random", Funcs: randommod.Funcs},
 		{Name: "service", Funcs: sysvmod.Funcs, Available: sysvmod.Available}, // first, for hosts where systemd is only installed
 		{Name: "service", Funcs: systemdmod.Funcs, Available: systemdmod.Available},

@@ -57,10 +57,14 @@ func (DNF) Stamp() string {
 
 const rpmFormat = "--queryformat=%{NAME} %{EPOCHNUM}:%{VERSION}-%{RELEASE} %{ARCH} %{INSTALLTIME}\n"
 
-// Installed lists the installed packages.
+// Installed lists the installed packages by name, the oldest version first.
 func (DNF) Installed(ctx context.Context) ([]Package, error) {
 	out, err := host.Tool(ctx, "rpm", "--query", "--all", "--nodigest", "--nosignature", rpmFormat)
-	return parseRPMs(out), err
+	packages := parseRPMs(out)
+	slices.SortFunc(packages, func(a, b Package) int {
+		return cmp.Or(strings.Compare(a.Name, b.Name), CompareRPM(a.Version, b.Version))
+	})
+	return packages, err
 }
 
 // Inspect describes an .rpm file.

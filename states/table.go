@@ -13,6 +13,7 @@ import (
 	"pinch/states/internal/knownhostsstate"
 	"pinch/states/internal/modulestate"
 	"pinch/states/internal/pinchstate"
+	"pinch/states/internal/pkgrepostate"
 	"pinch/states/internal/pkgstate"
 	"pinch/states/internal/servicestate"
 	"pinch/states/internal/sshauthstate"
@@ -34,6 +35,7 @@ func Table() []module.Provider {
 		{Name: "pinch", Funcs: pinchstate.Funcs},
 		{Name: "module", Funcs: modulestate.Funcs},
 		{Name: "pkg", Funcs: pkgstate.Funcs, Available: pkgstate.Available},
+		{Name: "pkgrepo", Funcs: pkgrepostate.Funcs, Available: pkgrepostate.Available},
 		{Name: "service", Funcs: servicestate.Funcs, Available: servicestate.Available},
 		{Name: "ssh_auth", Funcs: sshauthstate.Funcs},
 		{Name: "ssh_known_hosts", Funcs: knownhostsstate.Funcs},

@@ -24,10 +24,15 @@ func Available(env *module.Env) error {
 // Funcs lists the functions of the module.
 func Funcs() []module.Func {
 	return []module.Func{
+		module.Def("add_repo_key", addRepoKey),
 		module.Def("autoremove", autoremove),
 		module.Def("available_version", latestVersion),
+		module.Def("del_repo", delRepo),
+		module.Def("del_repo_key", delRepoKey),
 		module.Def("file_dict", fileDict),
 		module.Def("file_list", fileList),
+		module.Def("get_repo", getRepo),
+		module.Def("get_repo_keys", getRepoKeys),
 		module.Def("get_selections", getSelections),
 		module.Def("hold", hold),
 		module.Def("info_installed", infoInstalled),
@@ -36,7 +41,9 @@ func Funcs() []module.Func {
 		module.Def("list_downloaded", listDownloaded),
 		module.Def("list_pkgs", listPkgs),
 		module.Def("list_repo_pkgs", listRepoPkgs),
+		module.Def("list_repos", listRepos),
 		module.Def("list_upgrades", listUpgrades),
+		module.Def("mod_repo", modRepo),
 		module.Def("normalize_name", normalizeName),
 		module.Def("owner", owner),
 		module.Def("parse_arch", parseArch),
