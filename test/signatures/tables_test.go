@@ -5,11 +5,11 @@ package signatures_test
 func saltFiles(kind, moduleName, goPackage string) []string {
 	byPackage := map[string][]string{
 		"aptmod":     {"aptpkg"},
-		"dnfmod":     {"yumpkg"},
 		"dpkgmod":    {"dpkg_lowpkg"},
 		"rpmmod":     {"rpm_lowpkg"},
 		"systemdmod": {"systemd_service"},
 		"sysvmod":    {"debian_service", "rh_service", "linux_service"},
+		"yummod":     {"yumpkg"},
 	}
 	byModule := map[string][]string{
 		"modules cmd":        {"cmdmod"},
