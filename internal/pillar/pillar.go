@@ -79,6 +79,7 @@ func newCompiler(env *module.Env, req module.PillarRequest) *compiler {
 	c.files = fileclient.NewLocal(c.roots, env.Config)
 
 	c.env = env.WithOwnRetcode()
+	c.env.Memo = &module.Memo{} // a daemon must not keep the templates and secrets of each compilation
 	c.env.Pillar = env.Pillar.DeepCopy()
 	c.env.Config = env.Config.With(value.DictOf("saltenv", orNone(c.saltenv), "pillarenv", orNone(c.pillarenv), "minion_id", env.Config.Get("id")))
 	return c
