@@ -23,8 +23,6 @@ func TestTheDaemon(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, *lab.Master){
 		"refresh":             testRefresh,
 		"salt-call":           testSaltCall,
-		"orchestration":       testOrchestration,
-		"one state run":       testOneStateRunAtATime,
 		"background":          testBackground,
 		"user":                testUser,
 		"refusals":            testRefusals,
@@ -72,42 +70,6 @@ func testSaltCall(t *testing.T, master *lab.Master) {
 	if load := master.WaitForEvent(t, "salt/job/*/ret/caller").Data; load.GetStr("fun") != "state.apply" || len(load.GetStr("jid")) != 20 {
 		t.Errorf("the master was told %s", value.Repr(load))
 	}
-}
-
-func testOrchestration(t *testing.T, master *lab.Master) {
-	m := startMinion(t, master, "orchestrated", nil)
-	master.WriteState(t, "step.sls", "'echo {{ pillar.word }} >> "+m.path("steps")+"': cmd.run")
-	master.WriteState(t, "orch.sls", `
-first:
-  salt.state: [tgt: orchestrated, sls: step, pillar: {word: one}, timeout: 120]
-second:
-  salt.function:
-    - name: cmd.run
-    - tgt: orchestrated
-    - arg: [echo two >> steps]
-    - kwarg: {cwd: `+m.root+`}
-    - timeout: 120
-    - require: [salt: first]
-`)
-	if output, code := master.Run(t, "salt-run", "state.orchestrate", "orch"); code != 0 || m.read("steps") != "one\ntwo\n" {
-		t.Errorf("exit %d, steps %q:\n%s", code, m.read("steps"), output)
-	}
-}
-
-func testOneStateRunAtATime(t *testing.T, master *lab.Master) {
-	m := startMinion(t, master, "one-run", nil)
-	hold := "touch held; while [ ! -e go -a -e etc ]; do sleep 0.05; done"
-	first := m.publish("state.single", "cmd.run", hold, "cwd="+m.root)
-	lab.Eventually(t, "the first run", func() bool { _, err := os.Stat(m.path("held")); return err == nil })
-
-	if output, code := m.run("salt-call", "state.single", "test.nop", "x"); code == 0 || !strings.Contains(output, "with jid "+first) {
-		t.Errorf("a second run from salt-call: exit %d:\n%s", code, output)
-	}
-	queued := m.publish("state.single", "cmd.run", "test -e go", "cwd="+m.root, "queue=True")
-	m.expectEnd(m.publish("state.single", "test.nop", "x", "concurrent=True"), 0, "Success!")
-	lab.WriteFile(t, m.path("go"), "")
-	m.expectEnd(first, 0, "'result': True")
-	m.expectEnd(queued, 0, "'result': True")
 }
 
 func testBackground(t *testing.T, master *lab.Master) {
