@@ -53,7 +53,7 @@ func (s Source) Fetch(ctx context.Context, env *module.Env, sum Sum) (string, er
 
 // Cached returns the path of the copy that the minion already has, or "".
 func (s Source) Cached(env *module.Env) string {
-	if path, err := source.CachePath(env, s.URL, s.Saltenv); err == nil && pypath.Exists(path) {
+	if path, err := source.CachePath(env, s.URL, s.Saltenv); err == nil && !s.IsLocal() && pypath.Exists(path) {
 		return path
 	}
 	return ""

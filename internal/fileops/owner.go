@@ -105,20 +105,21 @@ func ChownTree(root string, ids host.Ownership) error {
 		if err != nil {
 			return err
 		}
-		return chown(path, info, ids)
+		return chown(path, info, ids, false)
 	})
 }
 
-// chown changes the file that info describes: the link at path, or else what path leads to.
-func chown(path string, info fs.FileInfo, ids host.Ownership) error {
+// chown changes the file that info describes, unless it has that owner.
+func chown(path string, info fs.FileInfo, ids host.Ownership, followSymlinks bool) error {
 	current := host.OwnerOf(info)
 	if (ids.UID < 0 || ids.UID == current.UID) && (ids.GID < 0 || ids.GID == current.GID) {
 		return nil
 	}
-	if IsLink(info) {
-		return os.Lchown(path, ids.UID, ids.GID)
+	change := os.Lchown
+	if followSymlinks && !IsLink(info) {
+		change = os.Chown
 	}
-	err := os.Chown(path, ids.UID, ids.GID)
+	err := change(path, ids.UID, ids.GID)
 	if err == nil && info.Mode()&(fs.ModeSetuid|fs.ModeSetgid) != 0 {
 		return os.Chmod(path, info.Mode())
 	}

@@ -2,6 +2,7 @@ package fileops
 
 import (
 	"context"
+	"errors"
 	"io/fs"
 	"os"
 
@@ -51,7 +52,7 @@ func (p Perms) Enforce(ctx context.Context, env *module.Env, path string) (*valu
 func (p Perms) set(ctx context.Context, env *module.Env, path string, info fs.FileInfo, changes *value.Dict) error {
 	ids, err := p.IDs(ctx, env)
 	if err == nil {
-		err = chown(path, info, ids)
+		err = chown(path, info, ids, p.FollowSymlinks)
 	}
 	if err == nil && changes.Has("mode") {
 		err = chmod(path, p.Mode)
@@ -72,7 +73,7 @@ func (p Perms) set(ctx context.Context, env *module.Env, path string, info fs.Fi
 }
 
 func failedChange(what string, wanted value.Value, cause error) error {
-	if _, fromSystem := cause.(*fs.PathError); fromSystem { //nolint:errorlint // it comes straight from package os
+	if _, fromSystem := errors.AsType[*fs.PathError](cause); fromSystem {
 		return module.Errorf("Failed to change %s to %s: %s", what, value.String(wanted), ErrorText(cause))
 	}
 	return module.Errorf("Failed to change %s to %s", what, value.String(wanted))

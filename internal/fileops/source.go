@@ -138,10 +138,9 @@ func (s Source) Mode(ctx context.Context, env *module.Env) Mode {
 }
 
 // Forget removes the cached copy of the source, and returns its path, or "" if there was none.
-// It never removes a file outside the cache.
 func (s Source) Forget(env *module.Env) (string, error) {
 	cached := s.Cached(env)
-	if s.IsLocal() || !pypath.Within(env.Config.Str("cachedir"), cached) {
+	if cached == "" {
 		return "", nil
 	}
 	return cached, os.Remove(cached)

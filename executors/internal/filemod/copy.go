@@ -110,7 +110,10 @@ func copyWithPerms(src, dst string, info fs.FileInfo) error {
 	if pypath.IsDir(dst) {
 		dst = pypath.Join(dst, filepath.Base(src))
 	}
-	opts := host.WriteOptions{Mode: info.Mode(), ExactMode: true, FollowSymlinks: true}
+	if pypath.IsLink(dst) { // what a link leads to keeps its own owner and mode
+		return fileops.CopyFile(src, dst, host.WriteOptions{FollowSymlinks: true, NewMode: info.Mode()})
+	}
+	opts := host.WriteOptions{Mode: info.Mode(), ExactMode: true}
 	if os.Geteuid() == 0 {
 		opts.Owner = new(host.OwnerOf(info))
 	}

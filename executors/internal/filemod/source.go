@@ -163,6 +163,8 @@ func (a getDiffArgs) fetch(ctx context.Context, env *module.Env) (paths []string
 		path, err := source.Fetch(ctx, env, sum)
 		if err != nil {
 			problems = append(problems, err.Error())
+		} else if path == "" && source.IsLocal() {
+			return nil, module.Errorf("Failed to read %s: No such file or directory", source.LocalPath())
 		} else if path == "" {
 			problems = append(problems, "File "+fileops.Redact(source.URL)+" not found")
 		}

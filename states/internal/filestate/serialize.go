@@ -136,7 +136,7 @@ func (a *serializeArgs) content() (*fileops.Content, error) {
 			opts.Set("allow_unicode", true)
 		}
 	case "json":
-		opts = value.DictOf("indent", 2, "separators", []string{",", ": "}, "sort_keys", true, "ensure_ascii", a.Charset == "")
+		opts = value.DictOf("indent", 2, "separators", []string{",", ": "}, "sort_keys", true)
 	}
 	given, _ := nested.RepackDictlist(a.SerializerOpts)
 	opts.Update(given)
