@@ -55,14 +55,14 @@ type Tolerance struct {
 	CommentCharacters value.Value `salt:"ignore_comment_characters,default=None"`
 }
 
-// Given reports whether anything is to be tolerated.
-func (t Tolerance) Given() bool {
+// Tolerates reports whether anything is to be tolerated.
+func (t Tolerance) Tolerates() bool {
 	return t.Ordering || t.Whitespace || value.Truth(t.CommentCharacters)
 }
 
 // Matters reports whether a diff holds more than is tolerated. As in Salt, any tolerance includes that of order.
 func (t Tolerance) Matters(changes string) bool {
-	if !t.Given() || !strings.HasPrefix(changes, "--- ") {
+	if !t.Tolerates() || !strings.HasPrefix(changes, "--- ") {
 		return changes != ""
 	}
 	sides := map[byte][]string{}

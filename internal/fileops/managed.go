@@ -51,7 +51,7 @@ func (m *Managed) Plan(ctx context.Context, env *module.Env) (Plan, error) {
 			return plan, Worded(err)
 		}
 	}
-	plan.Changes.Update(m.Perms.Differences(ctx, env, plan.existing))
+	plan.Changes.Update(m.Differences(ctx, env, plan.existing))
 	if m.Attrs != nil && !IsLink(info) {
 		change, err := compareAttrs(ctx, m.Name, *m.Attrs)
 		if change.needed() {
@@ -100,7 +100,7 @@ func (m *Managed) planContent(ctx context.Context, env *module.Env, plan *Plan) 
 }
 
 func (m *Managed) diff() (string, error) {
-	if !m.ShowChanges && !m.Tolerance.Given() {
+	if !m.ShowChanges && !m.Tolerates() {
 		return HiddenDiff, nil
 	}
 	return Diff(FileContent("", m.Name), m.Content, "", "")
@@ -126,7 +126,7 @@ func Option(ctx context.Context, env *module.Env, name string) value.Value {
 
 // outcome returns the result for the plan, marked so that no requisite fires if its changes are tolerated.
 func (m *Managed) outcome(plan Plan, result module.Result) module.Result {
-	if m.Tolerance.Given() && !plan.Matters && result.Changes.Len() > 0 {
+	if m.Tolerates() && !plan.Matters && result.Changes.Len() > 0 {
 		return result.With("skip_req", true)
 	}
 	return result

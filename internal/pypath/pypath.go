@@ -14,11 +14,13 @@ const separator = string(os.PathSeparator)
 // Split is os.path.split.
 func Split(path string) (dir, base string) {
 	dir, base = filepath.Split(path)
-	if trimmed := strings.TrimRight(dir, "/"+separator); len(trimmed) > len(filepath.VolumeName(dir)) {
+	if trimmed := strings.TrimRightFunc(dir, isSeparator); len(trimmed) > len(filepath.VolumeName(dir)) {
 		dir = trimmed
 	}
 	return dir, base
 }
+
+func isSeparator(c rune) bool { return c == '/' || c == os.PathSeparator }
 
 // Dir is os.path.dirname.
 func Dir(path string) string {

@@ -1,3 +1,5 @@
+//go:build linux
+
 // Package files_test checks from outside that no file function or state loses data.
 package files_test
 

@@ -23,13 +23,6 @@ func (a permsArgs) perms(followSymlinks bool) fileops.Perms {
 	}
 }
 
-type selinuxArgs struct {
-	_ module.Unsupported `salt:"seuser,default=None"`
-	_ module.Unsupported `salt:"serole,default=None"`
-	_ module.Unsupported `salt:"setype,default=None"`
-	_ module.Unsupported `salt:"serange,default=None"`
-}
-
 type checkPermsArgs struct {
 	Name           module.Path `salt:"name"`
 	Ret            *value.Dict `salt:"ret"`
@@ -38,7 +31,7 @@ type checkPermsArgs struct {
 	Mode           value.Value `salt:"mode"`
 	Attrs          *string     `salt:"attrs,default=None"`
 	FollowSymlinks bool        `salt:"follow_symlinks,default=False"`
-	selinuxArgs
+	fileops.SELinux
 }
 
 // checkPerms gives a file an owner, a mode and attributes. It returns a pair: the state result ret with the changes
@@ -137,7 +130,7 @@ type manageFileArgs struct {
 	SkipVerify     bool           `salt:"skip_verify,default=False"`
 	KeepMode       bool           `salt:"keep_mode,default=False"`
 	fileops.Encoding
-	selinuxArgs
+	fileops.SELinux
 	VerifySSL bool               `salt:"verify_ssl,default=True"`
 	UseEtag   bool               `salt:"use_etag,default=False"`
 	_         module.Unsupported `salt:"signature,default=None"`

@@ -20,7 +20,7 @@ type checkFileMetaArgs struct {
 }
 
 type comparingArgs struct {
-	selinuxArgs
+	fileops.SELinux
 	VerifySSL      bool `salt:"verify_ssl,default=True"`
 	FollowSymlinks bool `salt:"follow_symlinks,default=False"`
 	fileops.Tolerance
@@ -31,7 +31,7 @@ type comparingArgs struct {
 func (a comparingArgs) changes(ctx context.Context, env *module.Env, file fileops.Managed) (value.Value, error) {
 	file.Tolerance, file.NewFileDiff, file.ShowChanges = a.Tolerance, a.NewFileDiff, true
 	plan, err := file.Plan(ctx, env)
-	if a.Given() {
+	if a.Tolerates() {
 		return value.Tuple{value.Bool(plan.Matters), plan.Changes}, err
 	}
 	return plan.Changes, err
@@ -90,7 +90,7 @@ func checkManagedChanges(ctx context.Context, env *module.Env, a checkChangesArg
 
 type checkManagedArgs struct {
 	wantedArgs
-	selinuxArgs
+	fileops.SELinux
 	FollowSymlinks bool        `salt:"follow_symlinks,default=False"`
 	Vars           *value.Dict `salt:"**kwargs"`
 }

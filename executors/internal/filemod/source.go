@@ -146,7 +146,7 @@ func getDiff(ctx context.Context, env *module.Env, a getDiffArgs) (value.Value, 
 	default:
 		changes, err = fileops.Diff(before, after, paths[0], paths[1])
 	}
-	if a.Given() {
+	if a.Tolerates() {
 		return value.Tuple{value.Bool(a.Matters(changes)), value.Str(changes)}, fileops.Worded(err)
 	}
 	return value.Str(changes), fileops.Worded(err)

@@ -92,13 +92,6 @@ func completed(ctx context.Context, env *module.Env, owner fileops.Owner) fileop
 	return owner
 }
 
-// windowsArgs have no effect on other systems.
-type windowsArgs struct {
-	_ module.Ignored `salt:"win_owner,default=None"`
-	_ module.Ignored `salt:"win_perms,default=None"`
-	_ module.Ignored `salt:"win_deny_perms,default=None"`
-}
-
 func isKeep(mode value.Value) bool { return strings.EqualFold(value.String(mode), "keep") }
 
 // warned returns result with a warning, if there is cause for it.

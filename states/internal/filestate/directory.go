@@ -32,7 +32,7 @@ type directoryArgs struct {
 	BackupName     string        `salt:"backupname,default=None"`
 	AllowSymlink   bool          `salt:"allow_symlink,default=True"`
 	ChildrenOnly   bool          `salt:"children_only,default=False"`
-	windowsArgs
+	fileops.WindowsACL
 	_    module.Ignored `salt:"win_inheritance,default=True"`
 	_    module.Ignored `salt:"win_perms_reset,default=False"`
 	_    module.Ignored `salt:"**kwargs"`

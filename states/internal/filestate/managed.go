@@ -44,7 +44,7 @@ type managedArgs struct {
 	CheckCmd       value.Value        `salt:"check_cmd,default=None"`
 	SkipVerify     bool               `salt:"skip_verify,default=False"`
 	_              module.Unsupported `salt:"selinux,default=None"`
-	windowsArgs
+	fileops.WindowsACL
 	_         module.Ignored     `salt:"win_inheritance,default=True"`
 	_         module.Ignored     `salt:"win_perms_reset,default=False"`
 	VerifySSL bool               `salt:"verify_ssl,default=True"`

@@ -32,7 +32,7 @@ type recurseArgs struct {
 	MaxDepth      *int        `salt:"maxdepth,default=None"`
 	KeepSymlinks  bool        `salt:"keep_symlinks,default=False"`
 	ForceSymlinks bool        `salt:"force_symlinks,default=False"`
-	windowsArgs
+	fileops.WindowsACL
 	_      module.Ignored `salt:"win_inheritance,default=True"`
 	Merge  bool           `salt:"merge,default=False"`
 	Others *value.Dict    `salt:"**kwargs"`

@@ -23,7 +23,7 @@ type symlinkArgs struct {
 	MakeDirs   bool        `salt:"makedirs,default=False"`
 	ownerArgs
 	Mode value.Value `salt:"mode,default=None"`
-	windowsArgs
+	fileops.WindowsACL
 	_            module.Ignored `salt:"win_inheritance,default=None"`
 	Atomic       bool           `salt:"atomic,default=False"`
 	OnlyRename   bool           `salt:"disallow_copy_and_unlink,default=False"`

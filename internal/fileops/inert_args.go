@@ -16,3 +16,18 @@ type Signers struct {
 type SigBackend struct {
 	_ module.Unsupported `salt:"sig_backend,default=gpg"`
 }
+
+// SELinux are the parts of a context, which Pinch cannot manage.
+type SELinux struct {
+	_ module.Unsupported `salt:"seuser,default=None"`
+	_ module.Unsupported `salt:"serole,default=None"`
+	_ module.Unsupported `salt:"setype,default=None"`
+	_ module.Unsupported `salt:"serange,default=None"`
+}
+
+// WindowsACL are the arguments that have no effect on other systems.
+type WindowsACL struct {
+	_ module.Ignored `salt:"win_owner,default=None"`
+	_ module.Ignored `salt:"win_perms,default=None"`
+	_ module.Ignored `salt:"win_deny_perms,default=None"`
+}
