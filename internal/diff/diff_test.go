@@ -51,3 +51,15 @@ func TestAgreesWithDifflib(t *testing.T) {
 		}
 	}
 }
+
+func BenchmarkEveryFifthLineChanged(b *testing.B) {
+	before, after := make([]string, 400_000), make([]string, 400_000)
+	for i := range before {
+		if before[i], after[i] = fmt.Sprintln(i), fmt.Sprintln(i); i%5 == 0 {
+			after[i] = "x" + after[i]
+		}
+	}
+	for b.Loop() {
+		Unified(before, after, "", "")
+	}
+}

@@ -34,15 +34,23 @@ func newMatcher(a, b []string) *matcher {
 	return m
 }
 
+// search is a region that is yet to be matched. No run in it is longer than limit, the run that it was split at.
+type search struct {
+	region
+	limit int
+}
+
 func (m *matcher) blocks() []block {
 	var found []block
-	for pending := []region{{0, len(m.a), 0, len(m.b)}}; len(pending) > 0; {
+	for pending := []search{{region{0, len(m.a), 0, len(m.b)}, len(m.a)}}; len(pending) > 0; {
 		r := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
-		if best := m.extend(m.longest(r), r); best.size > 0 {
+		core := m.longest(r)
+		if best := m.extend(core, r.region); best.size > 0 {
 			found = append(found, best)
 			pending = append(pending,
-				region{r.aLow, best.a, r.bLow, best.b}, region{best.a + best.size, r.aHigh, best.b + best.size, r.bHigh})
+				search{region{r.aLow, best.a, r.bLow, best.b}, core.size},
+				search{region{best.a + best.size, r.aHigh, best.b + best.size, r.bHigh}, core.size})
 		}
 	}
 	slices.SortFunc(found, func(x, y block) int { return x.a - y.a })
@@ -50,10 +58,11 @@ func (m *matcher) blocks() []block {
 }
 
 // longest returns the longest common run in r: of several, the first in a, and then the first in b.
-func (m *matcher) longest(r region) block {
+// Stopping at the limit keeps evenly spread changes from taking quadratic time.
+func (m *matcher) longest(r search) block {
 	best := block{a: r.aLow, b: r.bLow}
 	m.row++ // no run continues from an earlier search
-	for i := r.aLow; i < r.aHigh; i++ {
+	for i := r.aLow; i < r.aHigh && best.size < r.limit; i++ {
 		m.row++
 		from, _ := slices.BinarySearch(m.places[i], r.bLow)
 		to, _ := slices.BinarySearch(m.places[i], r.bHigh)
