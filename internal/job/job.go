@@ -114,9 +114,12 @@ func Run(ctx context.Context, env *module.Env) *value.Dict {
 }
 
 func callForMaster(ctx context.Context, env *module.Env, name string, args []value.Value) Result {
-	result, err := Call(ctx, env, name, args)
+	err := permit(env, name)
 	if err == nil {
-		return result
+		var result Result
+		if result, err = Call(ctx, env, name, args); err == nil {
+			return result
+		}
 	}
 	env.Log.Error("A function failed", "function", name, "error", err)
 	if missing, ok := errors.AsType[*MissingError](err); ok {

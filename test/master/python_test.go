@@ -33,6 +33,7 @@ func TestPinchAnswersAsThePythonMinionDoes(t *testing.T) {
 	t.Run("returns", tw.returns)
 	t.Run("targets", tw.targets)
 	t.Run("job start event", tw.jobStartEvent)
+	t.Run("blackout", tw.blackout)
 }
 
 // same compares two loads, less what differs between any two minions or moments.
@@ -93,6 +94,7 @@ func (tw twins) returns(t *testing.T) {
 		{Fun: "test.echo"},
 		{Fun: "test.echo", Args: []any{"a"}, Extra: lab.Config{"metadata": lab.Config{"ticket": 7}}},
 		{Fun: "test.no_such_function"},
+		{Fun: "test.ping", Extra: lab.Config{"module_executors": []string{"nothing"}}},
 		raise("CommandExecutionError"), raise("SaltInvocationError"), raise("CommandNotFoundError"),
 		{Fun: "cmd.run", Args: []any{"echo out | cat; exit 4"}},
 		{Fun: "cmd.run_all", Args: []any{"echo err >&2"}},
@@ -152,4 +154,22 @@ func (tw twins) jobStartEvent(t *testing.T) {
 	jid := tw.master.Publish(t, lab.Job{Target: "web-*", Fun: "test.true", Extra: lab.Config{"start_event": true}})
 	tag := "salt/job/" + jid + "/start/"
 	same(t, "start_event", tw.master.WaitForEvent(t, tag+pythonID).Data, tw.master.WaitForEvent(t, tag+pinchID).Data)
+}
+
+// blackout comes last, since it leaves the twins unable to run most functions.
+func (tw twins) blackout(t *testing.T) {
+	both := func(fun string) *value.Dict {
+		jid := tw.master.Publish(t, lab.Job{Target: "web-*", Fun: fun})
+		load := tw.master.Return(t, jid, pinchID)
+		same(t, fun, tw.master.Return(t, jid, pythonID), load)
+		return load
+	}
+	tw.master.WritePillar(t, "web.sls", "minion_blackout: True\nminion_blackout_whitelist: [test.true]")
+	both("saltutil.refresh_pillar")
+	lab.Eventually(t, "the Python minion's new pillar", func() bool { return !tw.master.Call(t, pythonID, "test.ping").GetBool("success") })
+	for fun, runs := range map[string]bool{"test.ping": false, "test.arg": false, "test.true": true, "saltutil.refresh_pillar": true} {
+		if load := both(fun); load.GetBool("success") != runs {
+			t.Errorf("%s: %s", fun, value.Repr(load))
+		}
+	}
 }
