@@ -22,7 +22,7 @@ func newCallCommand() *command {
 	c.setting("master", "", "master", "talk to this `host`")
 	c.setting("id", "", "id", "use this minion `id`")
 	c.setting("cachedir", "", "cachedir", "use this cache `folder`")
-	c.setting("priv", "", "user", "run as this `user`")
+	c.String("priv", "", "run as this `user`")
 	c.IntP("timeout", "t", 60, "wait this many `seconds` for the master to answer a sign-in")
 	c.BoolP("grains", "g", false, "show the grains")
 	c.BoolP("doc", "d", false, "show the documentation of the functions that start with the given name")

@@ -187,7 +187,11 @@ func (c *command) load(overrides *value.Dict) (*config.Config, *slog.Logger, err
 	if err != nil {
 		return nil, nil, exitf(exitUsage, "%s: %s", c.Name(), err)
 	}
-	if err := becomeUser(cfg); err != nil {
+	owner := cfg.Str("user")
+	if c.Changed("priv") {
+		cfg.Dict().Set("user", c.text("priv"))
+	}
+	if err := becomeUser(cfg, cfg.Str("user") == owner); err != nil {
 		return nil, nil, exitf(exitNoUser, "%s: %s", c.Name(), err)
 	}
 	for _, warning := range warnings {

@@ -15,8 +15,9 @@ import (
 	"pinch/internal/host"
 )
 
-// becomeUser switches to the account in the "user" setting, and first gives it the minion's own folders.
-func becomeUser(cfg *config.Config) error {
+// becomeUser switches to the account in the "user" setting. If that is the minion's owner, it first gets the
+// minion's folders.
+func becomeUser(cfg *config.Config, isOwner bool) error {
 	name := cfg.Str("user")
 	if name == "" || (name == "root" && os.Geteuid() == 0) {
 		return nil
@@ -32,7 +33,7 @@ func becomeUser(cfg *config.Config) error {
 	case os.Geteuid() != 0:
 		return fmt.Errorf("the config says to run as '%s', and only root can switch user", name)
 	}
-	if cfg.Bool("verify_env") {
+	if isOwner && cfg.Bool("verify_env") {
 		if err := handOverFolders(cfg, user); err != nil {
 			return err
 		}

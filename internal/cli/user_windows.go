@@ -3,4 +3,4 @@ package cli
 import "pinch/internal/config"
 
 // becomeUser does nothing on Windows, where Salt too ignores the "user" setting.
-func becomeUser(*config.Config) error { return nil }
+func becomeUser(*config.Config, bool) error { return nil }

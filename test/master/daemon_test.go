@@ -25,6 +25,7 @@ func TestTheDaemon(t *testing.T) {
 		"salt-call":           testSaltCall,
 		"background":          testBackground,
 		"user":                testUser,
+		"priv":                testPriv,
 		"refusals":            testRefusals,
 		"signals":             testSignals,
 		"queue":               testQueue,
@@ -105,6 +106,19 @@ func testUser(t *testing.T, master *lab.Master) {
 	m.expect(nobody.Uid, "cmd.run", "id -u", "cwd=/")
 	if log := m.read(filepath.Join("var", "log", "salt", "minion")); !strings.Contains(log, "ready to receive") {
 		t.Errorf("the log file holds %q", log)
+	}
+}
+
+func testPriv(t *testing.T, master *lab.Master) {
+	testenv.NeedRoot(t)
+	m := newMinion(t, master, "priv", nil)
+	must(t, os.Chmod(m.root, 0o755))
+	m.run("salt-call", "test.ping")
+	if output, _ := m.run("salt-call", "--local", "--priv=nobody", "cmd.run", "id -un", "cwd=/"); !strings.HasSuffix(output, " nobody\n") {
+		t.Errorf("the command's user: %s", output)
+	}
+	if output, _ := m.run("salt-call", "--local", "cmd.run", "find . -user nobody | wc -l", "python_shell=True", "cwd="+m.root); !strings.HasSuffix(output, " 0\n") {
+		t.Errorf("files that were given away: %s", output)
 	}
 }
 
