@@ -23,6 +23,10 @@ func Load(configDir string, overrides *value.Dict) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
+	if overrides.Has("log_level") && !settings.GetBool("log_level_logfile") {
+		// The flag is for the console: it must neither silence the file, nor fill it with command lines.
+		settings.Set("log_level_logfile", cmp.Or(settings.GetStr("log_level"), "warning"))
+	}
 	for key := range overrides.Fields() {
 		delete(r.origins, key)
 		settings.Delete(key)

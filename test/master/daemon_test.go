@@ -100,7 +100,7 @@ func testUser(t *testing.T, master *lab.Master) {
 	testenv.NeedRoot(t)
 	nobody, err := user.Lookup("nobody")
 	must(t, err)
-	m := newMinion(t, master, "unprivileged", lab.Config{"user": "nobody"})
+	m := newMinion(t, master, "unprivileged", lab.Config{"user": "nobody", "log_level_logfile": "info"})
 	must(t, os.Chmod(m.root, 0o755))
 	m.start()
 	m.expect(nobody.Uid, "cmd.run", "id -u", "cwd=/")
