@@ -172,6 +172,7 @@ func (c *command) load(overrides *value.Dict) (*config.Config, *slog.Logger, err
 			return nil, nil, c.usageError(fmt.Sprintf("option --%s: %s", flag, err))
 		}
 	}
+	keepDescriptors()
 	overrides.Set("__cli", c.Name())
 	overrides.Set("__role", "minion")
 

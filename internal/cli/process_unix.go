@@ -1,0 +1,20 @@
+//go:build unix
+
+package cli
+
+import (
+	"os"
+	"strconv"
+	"syscall"
+)
+
+// keepDescriptors keeps the descriptors that we were started with from the commands that we run. A service that a state
+// starts would otherwise hold the lock of "flock FILE salt-call" for good.
+func keepDescriptors() {
+	entries, _ := os.ReadDir("/dev/fd")
+	for _, entry := range entries {
+		if fd, err := strconv.Atoi(entry.Name()); err == nil && fd > 2 {
+			syscall.CloseOnExec(fd)
+		}
+	}
+}

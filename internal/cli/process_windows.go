@@ -1,0 +1,4 @@
+package cli
+
+// keepDescriptors does nothing on Windows, where a command inherits only the handles that it is given.
+func keepDescriptors() {}
