@@ -37,6 +37,8 @@ func call(args []string) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second interrupt ends the program at once
+	// A reader that goes away, such as head, must not end a state run half way.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
 	if err := c.start(ctx); err != nil {
 		return err

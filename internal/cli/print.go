@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"runtime"
+	"syscall"
 
 	"golang.org/x/term"
 
@@ -33,8 +34,10 @@ func (c *caller) print(result job.Result) error {
 
 	path := cmp.Or(c.text("out-file"), cfg.Str("output_file"))
 	if path == "" {
-		_, err := os.Stdout.WriteString(text)
-		return err
+		if _, err := os.Stdout.WriteString(text); !errors.Is(err, syscall.EPIPE) {
+			return err
+		}
+		return nil
 	}
 	flags := os.O_WRONLY | os.O_CREATE | os.O_TRUNC
 	if c.on("out-file-append") {
