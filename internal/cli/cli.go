@@ -16,6 +16,7 @@ import (
 // Salt's exit codes.
 const (
 	exitFailure     = 1
+	exitKeyPending  = 2
 	exitUsage       = 64
 	exitBadFinger   = 42
 	exitNoUser      = 67

@@ -71,6 +71,8 @@ func startDaemon(ctx context.Context, c *command) (*daemon.Daemon, error) {
 
 func signInExitCode(err error) int {
 	switch {
+	case errors.Is(err, transport.ErrKeyPending):
+		return exitKeyPending
 	case errors.Is(err, transport.ErrKeyRejected):
 		return exitKeyRejected
 	case errors.Is(err, transport.ErrFingerMismatch):

@@ -39,6 +39,9 @@ func TestEachReleaseDrivesPinch(t *testing.T) {
 			m := newMinion(t, master, "wéb-1", lab.Config{"zmq_filtering": c.minionFilters, "grains": lab.Config{"role": "web"}})
 			m.launch()
 			m.awaitLog("salt-key -a wéb-1")
+			if output, code := m.run("salt-call", "test.ping"); code != 2 {
+				t.Errorf("salt-call with a pending key: exit %d: %s", code, output)
+			}
 			master.AcceptKey(t, m.id)
 			master.WaitForEvent(t, "salt/minion/wéb-1/start")
 
