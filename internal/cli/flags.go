@@ -160,11 +160,22 @@ func (c *command) readSaltfile() error {
 	return nil
 }
 
+// settingText makes paths absolute, since the daemon may leave the folder that it was started in.
+func (c *command) settingText(flag string) string {
+	text := c.text(flag)
+	if slices.Contains([]string{"log-file", "pid-file", "cachedir"}, flag) && text != "" && !strings.Contains(text, "://") {
+		if path, err := filepath.Abs(text); err == nil {
+			return path
+		}
+	}
+	return text
+}
+
 // load reads the config, with the flags and overrides on top, and refuses one that Pinch cannot honour.
 func (c *command) load(overrides *value.Dict) (*config.Config, *slog.Logger, error) {
 	for flag, key := range c.settings {
 		if c.Changed(flag) {
-			overrides.Set(key, c.text(flag))
+			overrides.Set(key, c.settingText(flag))
 		}
 	}
 	for _, flag := range []string{"log-level", "log-file-level"} {

@@ -44,16 +44,20 @@ func runMinion(args []string) error {
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // losing the log's reader is no reason to stop
+	// Neither losing the log's reader nor the HUP of a script that rotates logs is a reason to stop.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE, syscall.SIGHUP)
 
 	d, err := startDaemon(ctx, c)
+	if err == nil {
+		defer writePIDFile(d.Config.Str("pidfile"), d.Log)()
+	}
 	if c.on(detachedFlag) {
+		leaveCaller()
 		reportStart(err)
 	}
 	if err != nil {
 		return err
 	}
-	defer writePIDFile(d.Config.Str("pidfile"), d.Log)()
 	if err := d.Run(ctx); err != nil {
 		d.Log.Log(ctx, logging.LevelCritical, "Stopping: "+err.Error())
 		return &exitError{code: signInExitCode(err)}

@@ -18,3 +18,9 @@ func keepDescriptors() {
 		}
 	}
 }
+
+// leaveCaller drops the folder and the umask of whoever started the daemon in the background, which jobs would inherit.
+func leaveCaller() {
+	_ = os.Chdir("/") // staying where we are only keeps a mount busy
+	syscall.Umask(0o022)
+}

@@ -4,6 +4,7 @@ package master_test
 
 import (
 	"os"
+	"os/exec"
 	"os/user"
 	"path/filepath"
 	"strconv"
@@ -75,10 +76,11 @@ func testSaltCall(t *testing.T, master *lab.Master) {
 
 func testBackground(t *testing.T, master *lab.Master) {
 	m := newMinion(t, master, "background", nil)
-	if output, code := m.run("salt-minion", "-d", "--pid-file", m.path("pid")); code != 0 {
-		t.Fatalf("exit %d: %s", code, output)
+	start := exec.Command("sh", append([]string{"-c", `umask 077; exec "$@"`, "sh"}, m.command("salt-minion", "-d", "--pid-file=pid").Args...)...)
+	start.Dir = m.root
+	if output, err := start.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
 	}
-	lab.Eventually(t, "the pid file", func() bool { return m.read("pid") != "" })
 	pid, err := strconv.Atoi(m.read("pid"))
 	must(t, err)
 	process, _ := host.FindProcess(pid)
@@ -90,7 +92,8 @@ func testBackground(t *testing.T, master *lab.Master) {
 		}
 	}()
 	master.WaitForEvent(t, "salt/minion/background/start")
-	m.expect("hello", "cmd.run", "echo hello")
+	must(t, syscall.Kill(pid, syscall.SIGHUP))
+	m.expect("0022\n/", "cmd.run", "umask; readlink /proc/$PPID/cwd")
 	if output, code := m.run("salt-minion", "-d"); code != 1 || !strings.Contains(output, "already running") {
 		t.Errorf("a second daemon: exit %d: %s", code, output)
 	}
