@@ -10,6 +10,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"syscall"
 
 	"pinch/internal/daemon"
@@ -70,7 +71,23 @@ func startDaemon(ctx context.Context, c *command) (*daemon.Daemon, error) {
 	if err != nil {
 		return nil, err
 	}
+	// Under systemd it can only be our predecessor on its way out, which must not keep the host without a minion.
+	if pid := pythonMinion(cfg.Str("pidfile")); pid != 0 && os.Getenv("NOTIFY_SOCKET") == "" {
+		return nil, fmt.Errorf("The Python minion is already running, as process %d. Stop it first, or each job would run twice", pid)
+	}
 	return daemon.New(ctx, cfg, log)
+}
+
+// pythonMinion returns the process in a pid file if it is a Python minion, which knows nothing of our lock, or else 0.
+func pythonMinion(pidFile string) int {
+	text, _ := os.ReadFile(pidFile)
+	pid, _ := strconv.Atoi(strings.TrimSpace(string(text)))
+	command, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid))
+	program, _, _ := strings.Cut(strings.ReplaceAll(string(command), "\x00", " "), " ")
+	if pid == os.Getppid() || !strings.HasPrefix(filepath.Base(program), "python") || !strings.Contains(string(command), "salt-minion") {
+		return 0
+	}
+	return pid
 }
 
 func signInExitCode(err error) int {
