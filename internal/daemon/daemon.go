@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
@@ -62,13 +63,24 @@ func New(ctx context.Context, cfg *config.Config, log *slog.Logger) (*Daemon, er
 	}
 	d.grains.Store(collected)
 	d.pillar.Store(value.NewDict())
-	if cfg.Str("master_type") != "disable" {
+	if hasMaster(cfg) {
 		if d.client, err = transport.NewClient(transport.OptionsFrom(cfg, cfg.Str("master"), collected, log)); err != nil {
 			return nil, err
 		}
 		d.Master = d.client
 	}
 	return d, nil
+}
+
+// hasMaster follows Salt, whose daemon, when it has local files and no use_master_when_local, looks for a master only on
+// its own host. A masterless host must not obey whoever answers to the default name.
+func hasMaster(cfg *config.Config) bool {
+	name := cfg.Str("master")
+	if withoutPort, _, err := net.SplitHostPort(name); err == nil {
+		name = withoutPort
+	}
+	isLocal := name == "localhost" || net.ParseIP(name).IsLoopback()
+	return !cfg.Masterless() || (isLocal && cfg.Str("master_type") != "disable")
 }
 
 // Run serves the master until ctx ends. It fails only for a reason that trying again would not cure.
@@ -84,6 +96,7 @@ func (d *Daemon) Run(ctx context.Context) error {
 	// The probe hangs, and the watchdog fires, if the daemon can no longer start jobs.
 	go takeSupervisor().run(ctx, func() { d.workers.records() })
 	if d.client == nil {
+		d.Log.Warn("This minion is masterless, and takes no jobs: see master_type, file_client and use_master_when_local")
 		d.ready.Store(true)
 		<-ctx.Done()
 		return nil
