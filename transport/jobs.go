@@ -18,7 +18,7 @@ import (
 const (
 	// signInSpacing keeps a stream of messages that no key opens from becoming a stream of sign-ins.
 	signInSpacing = 2 * time.Second
-	// maxHold is how long a job waits for a master that is away to give us its key. Nobody expects it to run later.
+	// maxHold is how long a job waits for the master's new key, or for a call of Next. Nobody expects it to run later.
 	maxHold = 10 * time.Minute
 	// rememberedJobs is how many jobs without a serial the replay guard knows again.
 	rememberedJobs = 1000
@@ -57,6 +57,9 @@ func (s *Subscription) Next(ctx context.Context) (*value.Dict, error) {
 }
 
 func (s *Subscription) verify(ctx context.Context, message publication) (*value.Dict, error) {
+	if waited := time.Since(message.received); waited > maxHold {
+		return nil, fmt.Errorf("the minion could not take it for %s", waited.Round(time.Second))
+	}
 	envelope, err := msgpack.UnmarshalDict(message.payload)
 	if err != nil {
 		return nil, err

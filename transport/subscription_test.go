@@ -122,3 +122,12 @@ func TestSilentLinkIsReplaced(t *testing.T) {
 	await(t, m.subscribers)
 	await(t, jobs.Reconnects())
 }
+
+func TestAJobThatWaitedTooLongNeverRuns(t *testing.T) {
+	m, jobs, publisher := subscribed(t, nil)
+	publisher.publish(job(m.now().aes, "stale", 1), job(m.now().aes, "fresh", 2))
+	stale := await(t, jobs.queue)
+	stale.received = stale.received.Add(-maxHold - time.Second)
+	jobs.held = &stale
+	wantJobs(t, jobs, "fresh")
+}
