@@ -92,6 +92,7 @@ func TestCheck(t *testing.T) {
 		{"module_executors: [direct_call]", "", ""},
 		{"sudo_user: bob\nengines: [x]", "line 3: 'engines' is ignored", "line 2: 'sudo_user'"},
 		{"schedule: {__mine_interval: {function: mine.update}}", "", ""},
+		{"log_rotate_max_bytes: 1000", "'log_rotate_max_bytes' is ignored", ""},
 		{"include: nothing", "matches no files", ""},
 		{"failhard: 'False'", "counts as True", ""},
 		{"file_roots: {base: /srv}", "no list of folders for 'base'", ""},
