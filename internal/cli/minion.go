@@ -84,7 +84,7 @@ func pythonMinion(pidFile string) int {
 	pid, _ := strconv.Atoi(strings.TrimSpace(string(text)))
 	command, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid))
 	program, _, _ := strings.Cut(strings.ReplaceAll(string(command), "\x00", " "), " ")
-	if pid == os.Getppid() || !strings.HasPrefix(filepath.Base(program), "python") || !strings.Contains(string(command), "salt-minion") {
+	if pid == os.Getppid() || !strings.Contains(filepath.Base(program), "python") || !strings.Contains(string(command), "salt-minion") {
 		return 0
 	}
 	return pid
