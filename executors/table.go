@@ -2,11 +2,14 @@
 package executors
 
 import (
+	"pinch/executors/internal/aclmod"
+	"pinch/executors/internal/alternativesmod"
 	"pinch/executors/internal/aptmod"
 	"pinch/executors/internal/cmdmod"
 	"pinch/executors/internal/configmod"
 	"pinch/executors/internal/cpmod"
 	"pinch/executors/internal/cronmod"
+	"pinch/executors/internal/debconfmod"
 	"pinch/executors/internal/defaultsmod"
 	"pinch/executors/internal/dpkgmod"
 	"pinch/executors/internal/environmod"
@@ -16,6 +19,8 @@ import (
 	"pinch/executors/internal/groupmod"
 	"pinch/executors/internal/hashutilmod"
 	"pinch/executors/internal/jinjamod"
+	"pinch/executors/internal/kmodmod"
+	"pinch/executors/internal/localemod"
 	"pinch/executors/internal/logmod"
 	"pinch/executors/internal/matchmod"
 	"pinch/executors/internal/minemod"
@@ -29,24 +34,30 @@ import (
 	"pinch/executors/internal/sshmod"
 	"pinch/executors/internal/statemod"
 	"pinch/executors/internal/statusmod"
+	"pinch/executors/internal/sysctlmod"
 	"pinch/executors/internal/sysmod"
 	"pinch/executors/internal/systemdmod"
 	"pinch/executors/internal/sysvmod"
 	"pinch/executors/internal/testmod"
+	"pinch/executors/internal/timezonemod"
 	"pinch/executors/internal/usermod"
 	"pinch/executors/internal/yummod"
 	"pinch/internal/module"
 	"pinch/internal/shadowutils"
+	"pinch/internal/systool"
 )
 
 // Table lists every execution module.
 func Table() []module.Provider {
 	return []module.Provider{
 		// Sorted by name. Where two providers have the same function, the first available one wins.
+		{Name: "acl", Funcs: aclmod.Funcs, Available: systool.NeedsProgram("getfacl")},
+		{Name: "alternatives", Funcs: alternativesmod.Funcs, Available: alternativesmod.Available},
 		{Name: "cmd", Funcs: cmdmod.Funcs},
 		{Name: "config", Funcs: configmod.Funcs},
 		{Name: "cp", Funcs: cpmod.Funcs},
 		{Name: "cron", Funcs: cronmod.Funcs, Available: cronmod.Available},
+		{Name: "debconf", Funcs: debconfmod.Funcs, Available: debconfmod.Available},
 		{Name: "defaults", Funcs: defaultsmod.Funcs},
 		{Name: "environ", Funcs: environmod.Funcs},
 		{Name: "file", Funcs: filemod.Funcs},
@@ -54,6 +65,8 @@ func Table() []module.Provider {
 		{Name: "group", Funcs: groupmod.Funcs, Available: shadowutils.Available},
 		{Name: "hashutil", Funcs: hashutilmod.Funcs},
 		{Name: "jinja", Funcs: jinjamod.Funcs},
+		{Name: "kmod", Funcs: kmodmod.Funcs, Available: systool.OnLinux},
+		{Name: "locale", Funcs: localemod.Funcs, Available: systool.OnLinux},
 		{Name: "log", Funcs: logmod.Funcs},
 		{Name: "lowpkg", Funcs: dpkgmod.Funcs, Available: dpkgmod.Available},
 		{Name: "lowpkg", Funcs: rpmmod.Funcs, Available: rpmmod.Available},
@@ -71,7 +84,9 @@ func Table() []module.Provider {
 		{Name: "state", Funcs: statemod.Funcs},
 		{Name: "status", Funcs: statusmod.Funcs},
 		{Name: "sys", Funcs: sysmod.Funcs},
+		{Name: "sysctl", Funcs: sysctlmod.Funcs, Available: systool.OnLinux},
 		{Name: "test", Funcs: testmod.Funcs},
+		{Name: "timezone", Funcs: timezonemod.Funcs, Available: systool.OnLinux},
 		{Name: "user", Funcs: usermod.Funcs, Available: shadowutils.Available},
 		{Name: "event", Funcs: eventmod.Funcs},
 		{Name: "pinch", Funcs: pinchmod.Funcs},

@@ -3,21 +3,29 @@ package states
 
 import (
 	"pinch/internal/module"
+	"pinch/internal/systool"
+	"pinch/states/internal/aclstate"
+	"pinch/states/internal/alternativesstate"
 	"pinch/states/internal/cmdstate"
 	"pinch/states/internal/cronstate"
+	"pinch/states/internal/debconfstate"
 	"pinch/states/internal/environstate"
 	"pinch/states/internal/eventstate"
 	"pinch/states/internal/filestate"
 	"pinch/states/internal/grainsstate"
 	"pinch/states/internal/groupstate"
+	"pinch/states/internal/kmodstate"
 	"pinch/states/internal/knownhostsstate"
+	"pinch/states/internal/localestate"
 	"pinch/states/internal/modulestate"
 	"pinch/states/internal/pinchstate"
 	"pinch/states/internal/pkgrepostate"
 	"pinch/states/internal/pkgstate"
 	"pinch/states/internal/servicestate"
 	"pinch/states/internal/sshauthstate"
+	"pinch/states/internal/sysctlstate"
 	"pinch/states/internal/teststate"
+	"pinch/states/internal/timezonestate"
 	"pinch/states/internal/userstate"
 )
 
@@ -25,13 +33,18 @@ import (
 func Table() []module.Provider {
 	return []module.Provider{
 		// Sorted by name. Where two providers have the same function, the first available one wins.
+		{Name: "acl", Funcs: aclstate.Funcs, Available: systool.NeedsFunction("acl.getfacl")},
+		{Name: "alternatives", Funcs: alternativesstate.Funcs, Available: systool.NeedsFunction("alternatives.auto")},
 		{Name: "cmd", Funcs: cmdstate.Funcs},
 		{Name: "cron", Funcs: cronstate.Funcs, Available: cronstate.Available},
+		{Name: "debconf", Funcs: debconfstate.Funcs, Available: systool.NeedsFunction("debconf.show")},
 		{Name: "environ", Funcs: environstate.Funcs},
 		{Name: "file", Funcs: filestate.Funcs},
 		{Name: "event", Funcs: eventstate.Funcs},
 		{Name: "grains", Funcs: grainsstate.Funcs},
 		{Name: "group", Funcs: groupstate.Funcs},
+		{Name: "kmod", Funcs: kmodstate.Funcs, Available: systool.NeedsFunction("kmod.available")},
+		{Name: "locale", Funcs: localestate.Funcs, Available: systool.NeedsFunction("locale.get_locale")},
 		{Name: "pinch", Funcs: pinchstate.Funcs},
 		{Name: "module", Funcs: modulestate.Funcs},
 		{Name: "pkg", Funcs: pkgstate.Funcs, Available: pkgstate.Available},
@@ -39,7 +52,9 @@ func Table() []module.Provider {
 		{Name: "service", Funcs: servicestate.Funcs, Available: servicestate.Available},
 		{Name: "ssh_auth", Funcs: sshauthstate.Funcs},
 		{Name: "ssh_known_hosts", Funcs: knownhostsstate.Funcs},
+		{Name: "sysctl", Funcs: sysctlstate.Funcs, Available: systool.NeedsFunction("sysctl.show")},
 		{Name: "test", Funcs: teststate.Funcs},
+		{Name: "timezone", Funcs: timezonestate.Funcs, Available: systool.NeedsFunction("timezone.get_zone")},
 		{Name: "user", Funcs: userstate.Funcs},
 	}
 }

@@ -12,7 +12,9 @@ func saltFiles(kind, moduleName, goPackage string) []string {
 		"yummod":     {"yumpkg"},
 	}
 	byModule := map[string][]string{
+		"modules acl":        {"linux_acl"},
 		"modules cmd":        {"cmdmod"},
+		"modules debconf":    {"debconfmod"},
 		"modules group":      {"groupadd"},
 		"modules ini":        {"ini_manage"},
 		"modules locale":     {"localemod"},
@@ -25,6 +27,8 @@ func saltFiles(kind, moduleName, goPackage string) []string {
 		"modules sysctl":     {"linux_sysctl"},
 		"modules user":       {"useradd"},
 		"modules virtualenv": {"virtualenv_mod"},
+		"states acl":         {"linux_acl"},
+		"states debconf":     {"debconfmod"},
 		"states ini":         {"ini_manage"},
 		"states pip":         {"pip_state"},
 		"states virtualenv":  {"virtualenv_mod"},
