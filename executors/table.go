@@ -18,12 +18,14 @@ import (
 	"pinch/executors/internal/grainsmod"
 	"pinch/executors/internal/groupmod"
 	"pinch/executors/internal/hashutilmod"
+	"pinch/executors/internal/iptablesmod"
 	"pinch/executors/internal/jinjamod"
 	"pinch/executors/internal/kmodmod"
 	"pinch/executors/internal/localemod"
 	"pinch/executors/internal/logmod"
 	"pinch/executors/internal/matchmod"
 	"pinch/executors/internal/minemod"
+	"pinch/executors/internal/mountmod"
 	"pinch/executors/internal/pillarmod"
 	"pinch/executors/internal/pinchmod"
 	"pinch/executors/internal/randommod"
@@ -64,6 +66,7 @@ func Table() []module.Provider {
 		{Name: "grains", Funcs: grainsmod.Funcs},
 		{Name: "group", Funcs: groupmod.Funcs, Available: shadowutils.Available},
 		{Name: "hashutil", Funcs: hashutilmod.Funcs},
+		{Name: "iptables", Funcs: iptablesmod.Funcs, Available: systool.NeedsProgram("iptables")},
 		{Name: "jinja", Funcs: jinjamod.Funcs},
 		{Name: "kmod", Funcs: kmodmod.Funcs, Available: systool.OnLinux},
 		{Name: "locale", Funcs: localemod.Funcs, Available: systool.OnLinux},
@@ -72,6 +75,7 @@ func Table() []module.Provider {
 		{Name: "lowpkg", Funcs: rpmmod.Funcs, Available: rpmmod.Available},
 		{Name: "match", Funcs: matchmod.Funcs},
 		{Name: "mine", Funcs: minemod.Funcs},
+		{Name: "mount", Funcs: mountmod.Funcs, Available: systool.OnLinux},
 		{Name: "pillar", Funcs: pillarmod.Funcs},
 		{Name: "pkg", Funcs: aptmod.Funcs, Available: aptmod.Available},
 		{Name: "pkg", Funcs: yummod.Funcs, Available: yummod.Available},

@@ -14,10 +14,12 @@ import (
 	"pinch/states/internal/filestate"
 	"pinch/states/internal/grainsstate"
 	"pinch/states/internal/groupstate"
+	"pinch/states/internal/iptablesstate"
 	"pinch/states/internal/kmodstate"
 	"pinch/states/internal/knownhostsstate"
 	"pinch/states/internal/localestate"
 	"pinch/states/internal/modulestate"
+	"pinch/states/internal/mountstate"
 	"pinch/states/internal/pinchstate"
 	"pinch/states/internal/pkgrepostate"
 	"pinch/states/internal/pkgstate"
@@ -43,8 +45,10 @@ func Table() []module.Provider {
 		{Name: "event", Funcs: eventstate.Funcs},
 		{Name: "grains", Funcs: grainsstate.Funcs},
 		{Name: "group", Funcs: groupstate.Funcs},
+		{Name: "iptables", Funcs: iptablesstate.Funcs, Available: systool.NeedsFunction("iptables.version")},
 		{Name: "kmod", Funcs: kmodstate.Funcs, Available: systool.NeedsFunction("kmod.available")},
 		{Name: "locale", Funcs: localestate.Funcs, Available: systool.NeedsFunction("locale.get_locale")},
+		{Name: "mount", Funcs: mountstate.Funcs, Available: systool.NeedsFunction("mount.active")},
 		{Name: "pinch", Funcs: pinchstate.Funcs},
 		{Name: "module", Funcs: modulestate.Funcs},
 		{Name: "pkg", Funcs: pkgstate.Funcs, Available: pkgstate.Available},

@@ -92,3 +92,8 @@ func Unescape(name string) string {
 	}
 	return plain.String()
 }
+
+// EscapeBlanks writes a name as fstab and the kernel's tables do. A blank may already have a backslash before it.
+func EscapeBlanks(name string) string {
+	return strings.NewReplacer(`\ `, `\040`, " ", `\040`, "\t", `\011`, "\n", `\012`).Replace(name)
+}

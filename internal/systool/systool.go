@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"strings"
 
 	"pinch/internal/host"
 	"pinch/internal/module"
@@ -83,4 +84,15 @@ func CallDict(ctx context.Context, env *module.Env, function string, args ...any
 	ret, err := env.Call(ctx, function, args...)
 	dict, _ := ret.(*value.Dict)
 	return dict, err
+}
+
+// MountOptions reads options that are given as a list, or as text with commas.
+func MountOptions(options value.Value) []string {
+	if text, ok := options.(value.Str); ok && text != "" {
+		return strings.Split(string(text), ",")
+	}
+	if !value.Truth(options) {
+		return nil
+	}
+	return value.Strings(options)
 }

@@ -82,7 +82,7 @@ func keywordsFor(fn *module.Func, low *value.Dict) (*value.Dict, error) {
 	for key, content := range low.Fields() {
 		switch {
 		case key == "umask":
-		case isEngineKeyword(key):
+		case IsEngineKeyword(key):
 			if slices.ContainsFunc(sig.Params, func(p module.Param) bool { return p.Name == key && !p.FromKwargs }) {
 				keywords.Set(key, content)
 			}
@@ -101,7 +101,8 @@ func keywordsFor(fn *module.Func, low *value.Dict) (*value.Dict, error) {
 	return keywords, nil
 }
 
-func isEngineKeyword(key string) bool {
+// IsEngineKeyword reports whether a key of a low chunk is meant for the engine, and not for the state function.
+func IsEngineKeyword(key string) bool {
 	switch key {
 	case "state", "fun", "order", "saltenv", "__env__", "__sls__", "__id__", "__sls_included_from__",
 		"__orchestration_jid__", "__prereq__", "__prerequiring__",
