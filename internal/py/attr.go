@@ -10,6 +10,9 @@ import (
 func Attr(v value.Value, name string) value.Value {
 	switch v := v.(type) {
 	case *value.Dict:
+		if name == "move_to_end" && !v.IsOrdered() {
+			return nil
+		}
 		return bind(v, name, v, dictMethod(name))
 	case value.Str:
 		return bind(v, name, string(v), strMethod(name))

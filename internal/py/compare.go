@@ -76,10 +76,8 @@ func order(op Op, a, b value.Value, depth int) (bool, error) {
 	if isSetLike(x) && isSetLike(y) {
 		return orderSets(op, x, y)
 	}
-	if left, ok := x.(Duration); ok {
-		if right, ok := y.(Duration); ok {
-			return op.holds(cmp.Compare(left, right)), nil
-		}
+	if left, ok := x.(timeCount); ok && x.TypeName() == value.TypeName(y) {
+		return op.holds(cmp.Compare(left.count(), y.(timeCount).count())), nil
 	}
 	sign, err := value.Compare(x, y)
 	if err != nil {

@@ -34,6 +34,12 @@ func dateTimeAttr(t value.DateTime, name string) value.Value {
 		return getter(t, name, func() value.Value { return value.Str(t.Format(time.ANSIC)) })
 	case "timestamp":
 		return getter(t, name, func() value.Value { return value.Float(clockIn(t.Time, time.Local).UnixMicro()) / 1e6 })
+	case "date":
+		return getter(t, name, func() value.Value { return dateOf(t.Time) })
+	case "time":
+		return getter(t, name, func() value.Value { return clockOf(t.Time) })
+	case "toordinal":
+		return getter(t, name, func() value.Value { return value.Int(dateOf(t.Time) + ordinalOf1970) })
 	case "isoformat":
 		return bind(t, name, t, dateTimeISO)
 	case "strftime":
@@ -101,6 +107,9 @@ const (
 func timeArithmetic(op Op, a, b value.Value) value.Value {
 	if op != Add && op != Sub {
 		return nil
+	}
+	if result := dateArithmetic(op, a, b); result != nil {
+		return result
 	}
 	micros := func(t value.DateTime) int64 { return clockIn(t.Time, time.UTC).UnixMicro() }
 	start, isTime := a.(value.DateTime)

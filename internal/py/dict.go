@@ -76,6 +76,8 @@ func dictMethod(name string) method[*value.Dict] {
 		return mutator((*value.Dict).Clear)
 	case "popitem":
 		return dictPopItem
+	case "move_to_end":
+		return dictMoveToEnd
 	case "fromkeys":
 		return dictFromKeys
 	}
@@ -117,6 +119,29 @@ func dictPopItem(d *value.Dict, c call) (value.Value, error) {
 		key = keys[len(keys)-1]
 	}
 	return value.Tuple{key, d.Remove(key)}, nil
+}
+
+func dictMoveToEnd(d *value.Dict, c call) (value.Value, error) {
+	var key value.Value
+	last := true
+	if err := c.unpack("key", &key, "last?", &last); err != nil {
+		return nil, err
+	}
+	item, err := lookup(d, key)
+	if err != nil {
+		return nil, err
+	} else if item == nil {
+		return nil, keyError(key)
+	}
+	d.Remove(key)
+	var rest *value.Dict
+	if !last {
+		rest = d.Copy()
+		d.Clear()
+	}
+	d.Store(key, item)
+	d.Update(rest)
+	return nil, nil
 }
 
 func dictFromKeys(_ *value.Dict, c call) (value.Value, error) {

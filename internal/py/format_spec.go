@@ -25,8 +25,13 @@ func Format(v value.Value, specification string) (string, error) {
 	if specification == "" {
 		return Str(v)
 	}
-	if t, ok := v.(value.DateTime); ok {
+	switch t := v.(type) {
+	case value.DateTime:
 		return Strftime(t.Time, specification), nil
+	case date:
+		return Strftime(t.midnight().Time, specification), nil
+	case clock:
+		return Strftime(t.moment().Time, specification), nil
 	}
 	text, isText := AsStr(v)
 	if !isText && !isNumber(v) {
