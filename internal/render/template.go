@@ -79,10 +79,8 @@ func (e *nestingError) Error() string {
 }
 
 func (r *rendering) variables(asSLS bool) *value.Dict {
-	vars := value.DictOf(
-		"salt", &functions{env: r.env}, "grains", r.env.Grains, "opts", r.env.Config.Dict(),
-		"pillar", r.env.Pillar, "saltenv", r.saltenv,
-	)
+	vars := value.DictOf("salt", &functions{env: r.env}, "saltenv", r.saltenv)
+	vars.Update(hostVariables(r.env))
 	file := ""
 	if asSLS {
 		file = cmp.Or(r.src.Path, r.src.Name)
@@ -97,6 +95,21 @@ func (r *rendering) variables(asSLS bool) *value.Dict {
 			}
 		}
 	}
+	return vars
+}
+
+func hostVariables(env *module.Env) *value.Dict {
+	opts := env.Config.Dict().Copy()
+	opts.Set("grains", env.Grains)
+	opts.Set("pillar", env.Pillar)
+	return value.DictOf("grains", env.Grains, "opts", opts, "pillar", env.Pillar)
+}
+
+// OwnVariables returns a Context with copies of opts and pillar. The templates that share it see each
+// other's changes to those, and functions such as pillar.get do not.
+func OwnVariables(env *module.Env) *value.Dict {
+	vars := hostVariables(env).DeepCopy()
+	vars.Delete("grains")
 	return vars
 }
 

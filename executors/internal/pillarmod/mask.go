@@ -22,11 +22,13 @@ func masks(ctx context.Context, env *module.Env, unmask *bool) bool {
 	return env.Config.Bool("pillar_mask_output") && strings.HasPrefix(module.Called(ctx), "pillar.")
 }
 
-// shown returns a copy of v, so that a template cannot change the pillar through it.
+// shown returns a masked copy of v, or else v itself: templates change the job's pillar through it, as in Salt.
 func shown(ctx context.Context, env *module.Env, v value.Value, unmask *bool) value.Value {
-	masked := masks(ctx, env, unmask)
+	if !masks(ctx, env, unmask) {
+		return v
+	}
 	return mapLeaves(v, func(leaf value.Value) value.Value {
-		if text, ok := leaf.(value.Str); ok && masked && text != "" {
+		if text, ok := leaf.(value.Str); ok && text != "" {
 			return value.Str(placeholder)
 		}
 		return leaf

@@ -52,8 +52,6 @@ func get(ctx context.Context, env *module.Env, a getArgs) (value.Value, error) {
 		return nil, notFound(a.Key)
 	case found == nil && a.Default == nil:
 		found = value.Str("")
-	case found == nil && !masks(ctx, env, a.Unmask):
-		return a.Default, nil // not a copy: templates change it through the result
 	case found == nil:
 		found = a.Default
 	case a.Merge:

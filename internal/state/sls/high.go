@@ -38,6 +38,7 @@ func (b *builder) ok(err error) bool {
 
 // High renders the selected SLS files and all that they include.
 func (t *Tree) High(ctx context.Context, selection Selection) (high *value.Dict, problems []string) {
+	t.variables = render.OwnVariables(t.env)
 	b, high := t.newBuilder(selection), value.NewDict()
 	for _, part := range selection {
 		for _, pattern := range part.Names {

@@ -25,6 +25,7 @@ func (e envTops) isEmpty() bool {
 
 // Top returns the top files of all environments merged into one, and what is wrong with its form.
 func (t *Tree) Top(ctx context.Context) (top *value.Dict, problems []string, err error) {
+	t.variables = render.OwnVariables(t.env)
 	cfg := t.env.Config
 	var envs []string
 	switch {

@@ -27,6 +27,7 @@ type Tree struct {
 	envs      []string
 	states    map[string][]string
 	nextOrder int
+	variables *value.Dict // shared by the templates of the top files, and then by those of the states
 }
 
 // New returns the tree on env's file server. The configuration should include MasterSettings.
@@ -160,6 +161,6 @@ func (t *Tree) fetchSLS(ctx context.Context, saltenv, name string) (render.Sourc
 }
 
 func (t *Tree) render(ctx context.Context, src render.Source) (value.Value, error) {
-	src.DefaultRenderer = t.env.Config.Str("renderer")
+	src.DefaultRenderer, src.Context = t.env.Config.Str("renderer"), t.variables
 	return render.Data(ctx, t.env.WithOwnRetcode(), src)
 }
