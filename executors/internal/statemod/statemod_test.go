@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"pinch/executors/internal/statemod"
 	"pinch/internal/config"
@@ -129,6 +130,29 @@ func TestOneRunAtATime(t *testing.T) {
 	}
 	if order := <-m.entered + " " + <-m.entered; order != "second third" {
 		t.Errorf("the queue ran as %s", order)
+	}
+}
+
+func TestPauseAndResume(t *testing.T) {
+	m := newMachine(t)
+	if err := os.WriteFile(filepath.Join(m.dir, "steps.sls"), []byte("a: fake.block\nb: fake.block"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	paused := m.start(t, "1", "state.sls", "steps")
+	<-m.entered
+	m.start(t, "2", "state.pause", "1", "b")()
+	close(m.proceed)
+	if ret, _ := m.start(t, "3", "state.get_pauses")(); ret != "{'1': {'b': {}}}" {
+		t.Errorf("the pauses are %s", ret)
+	}
+	select {
+	case name := <-m.entered:
+		t.Fatalf("%s ran during the pause", name)
+	case <-time.After(200 * time.Millisecond):
+	}
+	m.start(t, "4", "state.resume", "1")()
+	if ret, code := paused(); code != 0 || !strings.Contains(ret, "fake_|-b_|-") {
+		t.Errorf("the resumed run gave %s and code %d", ret, code)
 	}
 }
 
