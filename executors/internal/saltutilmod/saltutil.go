@@ -16,7 +16,7 @@ import (
 
 // Funcs lists the module's functions.
 func Funcs() []module.Func {
-	return []module.Func{
+	return append([]module.Func{
 		module.Def("clear_cache", clearCache),
 		module.Def("find_job", findJob),
 		module.Def("is_running", isRunning),
@@ -30,7 +30,7 @@ func Funcs() []module.Func {
 		module.Def("signal_job", signalJob),
 		module.Def("term_all_jobs", termAllJobs),
 		module.Def("term_job", termJob),
-	}
+	}, syncFuncs()...)
 }
 
 const defaultRefreshSeconds = 30

@@ -2,7 +2,6 @@ package statemod
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"pinch/internal/module"
@@ -229,7 +228,9 @@ func (s *session) syncForHighstate(ctx context.Context, selection sls.Selection)
 	}
 	synced, err := s.env.Call(ctx, "saltutil.sync_all", envs, module.Kw("refresh", false))
 	if err != nil {
-		return fmt.Errorf("cannot sync the custom modules: %w", err)
+		// The states of this minion may need none of them, and one that does will fail by itself.
+		s.env.Log.Warn("Running without the custom modules", "error", err)
+		return ctx.Err()
 	}
 	s.env.Functions.Reload()
 	s.env.States.Reload()
