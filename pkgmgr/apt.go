@@ -25,7 +25,8 @@ func aptInvocation(argv ...string) invocation {
 
 // Get runs apt-get. It asks no questions about a package's settings, but args must answer apt's own.
 func (a Apt) Get(ctx context.Context, args ...string) (Result, error) {
-	in := aptInvocation(append([]string{"apt-get"}, args...)...)
+	// With a terminal of dpkg's own, a failing script's complaint would be lost in the standard output.
+	in := aptInvocation(append([]string{"apt-get", "-o", "Dpkg::Use-Pty=0"}, args...)...)
 	in.changes = true
 	return a.run(ctx, in)
 }

@@ -33,7 +33,11 @@ func (s SysV) Scripts() []string {
 // Enabled returns the sorted names of the scripts that start at boot or in the present runlevel.
 func (s SysV) Enabled(ctx context.Context) []string {
 	var names []string
-	for _, level := range []string{"S", runlevel(ctx)} {
+	levels := []string{runlevel(ctx)}
+	if !Booted() { // systemd runs no scripts of early boot
+		levels = append(levels, "S")
+	}
+	for _, level := range levels {
 		links, _ := os.ReadDir(filepath.Join(s.Root, "/etc/rc"+level+".d"))
 		for _, link := range links {
 			if name := link.Name(); name[0] == 'S' && len(name) > len("S00") {

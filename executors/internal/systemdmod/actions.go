@@ -67,7 +67,11 @@ type stopArgs struct {
 
 // stop stops a unit, and returns whether it could.
 func stop(ctx context.Context, env *module.Env, a stopArgs) (value.Value, error) {
-	return falseIfRefused(env, act(ctx, service.Stop, a.Name, noBlockFor(a.Name, a.NoBlock), unmaskArgs{}))
+	err := act(ctx, service.Stop, a.Name, noBlockFor(a.Name, a.NoBlock), unmaskArgs{})
+	if err != nil {
+		env.SetRetcode(1)
+	}
+	return falseIfRefused(env, err)
 }
 
 type restartArgs struct {

@@ -55,6 +55,7 @@ type bootArgs struct {
 func worked(env *module.Env, err error) (value.Value, error) {
 	if _, failed := errors.AsType[*service.Error](err); failed {
 		env.Log.Error(err.Error())
+		env.SetRetcode(1)
 		return value.False, nil
 	}
 	return value.True, err

@@ -7,6 +7,7 @@ import (
 
 	"pinch/internal/module"
 	"pinch/internal/pkgjob"
+	"pinch/internal/rpmname"
 	"pinch/internal/value"
 	"pinch/pkgmgr"
 )
@@ -37,7 +38,8 @@ func listing(ctx context.Context, env *module.Env, attr value.Value) (*value.Dic
 				picked.Set(key, content)
 			}
 		}
-		byName.Set(p.Name, append(value.Listify(byName.Get(p.Name)), picked))
+		name, _ := rpmname.Split(nameOf(env, p))
+		byName.Set(name, append(value.Listify(byName.Get(name)), picked))
 	}
 	return byName, err
 }
