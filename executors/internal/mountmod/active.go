@@ -75,7 +75,7 @@ type blkidKey struct{}
 // blockDevices returns the tags of each device, or nothing on a host without blkid.
 func blockDevices(ctx context.Context, env *module.Env) *value.Dict {
 	devices, _ := module.Remember(env.Memo, blkidKey{}, func() (*value.Dict, error) {
-		return systool.CallDict(ctx, env, "disk.blkid")
+		return systool.Blkid(ctx, env)
 	})
 	return devices
 }

@@ -54,7 +54,7 @@ func (m *mounter) taggedDevices(ctx context.Context, tag, text string) ([]string
 	if !mayUnmount && tag != "LABEL" {
 		return names, nil
 	}
-	found, err := systool.CallDict(ctx, m.env, "disk.blkid", module.Kw("token", tag+"="+text))
+	found, err := systool.Blkid(ctx, m.env, "-t", tag+"="+text)
 	if err == nil && found.Len() == 0 && (tag == "LABEL" || len(m.DeviceNameRegex) == 0) {
 		err = module.Errorf("Unable to find device with %s %s.", strings.ToLower(tag), text)
 	}

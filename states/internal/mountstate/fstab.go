@@ -16,11 +16,11 @@ func spellDevice(ctx context.Context, env *module.Env, device, mountBy string) (
 	if mountBy == "" || (mountBy == "device" && isPath) || strings.HasPrefix(device, tag+"=") {
 		return device, nil
 	}
-	query := module.Kw("token", device)
+	query := []string{"-t", device}
 	if isPath {
-		query = module.Kw("device", device)
+		query = []string{device}
 	}
-	found, err := systool.CallDict(ctx, env, "disk.blkid", query)
+	found, err := systool.Blkid(ctx, env, query...)
 	if err != nil {
 		return "", err
 	}
