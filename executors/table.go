@@ -5,6 +5,7 @@ import (
 	"pinch/executors/internal/aclmod"
 	"pinch/executors/internal/alternativesmod"
 	"pinch/executors/internal/aptmod"
+	"pinch/executors/internal/archivemod"
 	"pinch/executors/internal/cmdmod"
 	"pinch/executors/internal/configmod"
 	"pinch/executors/internal/cpmod"
@@ -55,6 +56,7 @@ func Table() []module.Provider {
 		// Sorted by name. Where two providers have the same function, the first available one wins.
 		{Name: "acl", Funcs: aclmod.Funcs, Available: systool.NeedsProgram("getfacl")},
 		{Name: "alternatives", Funcs: alternativesmod.Funcs, Available: alternativesmod.Available},
+		{Name: "archive", Funcs: archivemod.Funcs},
 		{Name: "cmd", Funcs: cmdmod.Funcs},
 		{Name: "config", Funcs: configmod.Funcs},
 		{Name: "cp", Funcs: cpmod.Funcs},

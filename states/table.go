@@ -6,6 +6,7 @@ import (
 	"pinch/internal/systool"
 	"pinch/states/internal/aclstate"
 	"pinch/states/internal/alternativesstate"
+	"pinch/states/internal/archivestate"
 	"pinch/states/internal/cmdstate"
 	"pinch/states/internal/cronstate"
 	"pinch/states/internal/debconfstate"
@@ -37,6 +38,7 @@ func Table() []module.Provider {
 		// Sorted by name. Where two providers have the same function, the first available one wins.
 		{Name: "acl", Funcs: aclstate.Funcs, Available: systool.NeedsFunction("acl.getfacl")},
 		{Name: "alternatives", Funcs: alternativesstate.Funcs, Available: systool.NeedsFunction("alternatives.auto")},
+		{Name: "archive", Funcs: archivestate.Funcs},
 		{Name: "cmd", Funcs: cmdstate.Funcs},
 		{Name: "cron", Funcs: cronstate.Funcs, Available: cronstate.Available},
 		{Name: "debconf", Funcs: debconfstate.Funcs, Available: systool.NeedsFunction("debconf.show")},
