@@ -22,6 +22,9 @@ import (
 // refreshTimeout is how long a job waits for the daemon to catch up with a change that it made.
 const refreshTimeout = 30 * time.Second
 
+// statusTimeout keeps a new daemon that hangs from holding up the rollback of its upgrade.
+const statusTimeout = 10 * time.Second
+
 // Master is the signed-in link to a master.
 type Master interface {
 	module.Master
@@ -95,6 +98,8 @@ const StatusEvent = "pinch/status"
 
 // Daemon asks this host's daemon how it is.
 func (m *Minion) Daemon(ctx context.Context) (module.DaemonStatus, error) {
+	ctx, cancel := context.WithTimeout(ctx, statusTimeout)
+	defer cancel()
 	answer, err := control.Fire(ctx, m.RunDir(), StatusEvent, nil)
 	pid, _ := value.AsInt(answer.Get("pid"))
 	return module.DaemonStatus{PID: int(pid), Version: answer.GetStr("version"), Ready: answer.GetBool("ready")}, err

@@ -113,8 +113,10 @@ func plan(ctx context.Context, env *module.Env, a upgradeArgs) (*upgrader, error
 	}
 
 	u.daemon, err = env.Minion.Daemon(ctx)
-	if u.hasDaemon = err == nil; !u.hasDaemon {
+	if u.hasDaemon = !errors.Is(err, module.ErrNoDaemon); !u.hasDaemon {
 		return u, nil
+	} else if err != nil {
+		return nil, fmt.Errorf("Nothing was changed, since a new version could not be judged: %w", err)
 	}
 	if !u.daemon.Ready {
 		return nil, module.Errorf("The daemon is not signed in to its master, so a new version could not be judged")
