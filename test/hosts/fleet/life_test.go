@@ -58,8 +58,10 @@ func startPythonMinions(f *fleet) {
 }
 
 func switchToPinch(f *fleet) {
-	f.onHosts("apt-get install -y pinch", "dnf swap -y salt-minion pinch")
+	const swap = "if command -v dnf; then dnf swap -y salt-minion pinch; else apt-get install -y pinch; fi"
+	f.expect(call("cmd.run", "systemd-run --unit=switch sh -c 'sleep 5; "+swap+"'"), "switch.service")
 	f.awaitVersion("1.0.0")
+	f.onAll("while systemctl is-active switch; do sleep 0.2; done; ! systemctl is-failed switch")
 	f.onAll(checkIdentity + `
 		test -L /usr/bin/salt-master
 		salt-call grains.get pinch_version | grep 1.0.0
