@@ -133,7 +133,7 @@ func plan(ctx context.Context, env *module.Env, a upgradeArgs) (*upgrader, error
 
 func programVersion(ctx context.Context) (string, error) {
 	out, err := host.RunTool(ctx, host.Command{Argv: []string{programPath, "version"}, Timeout: time.Minute})
-	if words := strings.Fields(string(out.Stdout)); err == nil && len(words) > 1 {
+	if words := strings.Fields(out.Stdout); err == nil && len(words) > 1 {
 		return words[1], nil
 	} else if err == nil {
 		err = errors.New("it printed no version")
