@@ -21,6 +21,7 @@ import (
 	"pinch/executors/internal/hashutilmod"
 	"pinch/executors/internal/iptablesmod"
 	"pinch/executors/internal/jinjamod"
+	"pinch/executors/internal/keymod"
 	"pinch/executors/internal/kmodmod"
 	"pinch/executors/internal/localemod"
 	"pinch/executors/internal/logmod"
@@ -72,6 +73,7 @@ func Table() []module.Provider {
 		{Name: "jinja", Funcs: jinjamod.Funcs},
 		{Name: "kmod", Funcs: kmodmod.Funcs, Available: systool.OnLinux},
 		{Name: "locale", Funcs: localemod.Funcs, Available: systool.OnLinux},
+		{Name: "key", Funcs: keymod.Funcs},
 		{Name: "log", Funcs: logmod.Funcs},
 		{Name: "lowpkg", Funcs: dpkgmod.Funcs, Available: dpkgmod.Available},
 		{Name: "lowpkg", Funcs: rpmmod.Funcs, Available: rpmmod.Available},
