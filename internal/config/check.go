@@ -20,7 +20,7 @@ type gap struct {
 func refused() []gap {
 	return []gap{
 		{"transport", withMaster(otherThan("zeromq")), "must be zeromq, the only transport that Pinch speaks"},
-		{"master_type", withMaster(otherThan("str")), "must be str or disable: Pinch works with one master"},
+		{"master_type", withMaster(otherThan("str", "failover")), "must be str, failover or disable: Pinch works with one master"},
 		{"master", withMaster(hasSeveral), "lists several masters, and Pinch works with one"},
 		{"discovery", withMaster(isSet), "is not supported by Pinch; set 'master' instead"},
 		{"fips_mode", nil, "is not supported: Pinch does not limit itself to FIPS algorithms"},
@@ -33,7 +33,7 @@ func refused() []gap {
 		{"module_executors", otherThan("direct_call"), "must be direct_call: Pinch has no other executor"},
 		{"disable_modules", nil, "is not supported: Pinch would still run those modules"},
 		{"whitelist_modules", nil, "is not supported: Pinch would still run the other modules"},
-		{"providers", nil, "is not supported: Pinch chooses each module's provider itself"},
+		{"providers", overridesProviders, "is not supported: Pinch chooses each module's provider itself"},
 		{"snapper_states", nil, "is not supported: Pinch would run states without taking snapshots"},
 	}
 }
@@ -102,6 +102,18 @@ func isEnabled(c *Config, key string) bool  { return c.opts.GetDict(key).GetBool
 func hasOwnJobs(c *Config, key string) bool {
 	for name := range c.opts.GetDict(key).Fields() {
 		if !strings.HasPrefix(name, "__") && name != "enabled" {
+			return true
+		}
+	}
+	return false
+}
+
+// overridesProviders overlooks the common entries that only name what Pinch would choose on such a host.
+func overridesProviders(c *Config, key string) bool {
+	for name, provider := range c.opts.GetDict(key).Fields() {
+		switch name + ": " + value.String(provider) {
+		case "service: systemd", "service: systemd_service", "pkg: aptpkg", "pkg: yumpkg":
+		default:
 			return true
 		}
 	}
