@@ -28,7 +28,17 @@ type collector struct {
 // It reads the config files again, so that a refresh sees changes; that is all that can make it fail.
 // A collector that fails is logged and left out.
 func Collect(ctx context.Context, cfg *config.Config, log *slog.Logger) (*value.Dict, error) {
-	return newSystem("", cfg, log).collect(ctx, collectors())
+	return CollectWith(ctx, cfg, log, nil)
+}
+
+// Custom finds further grains, given those known so far. Each call of add merges some into known.
+type Custom func(known *value.Dict, add func(*value.Dict))
+
+// CollectWith is Collect with custom grains, which rank above the host's own and below the grains file.
+func CollectWith(ctx context.Context, cfg *config.Config, log *slog.Logger, custom Custom) (*value.Dict, error) {
+	s := newSystem("", cfg, log)
+	s.custom = custom
+	return s.collect(ctx, collectors())
 }
 
 func collectors() []collector {
@@ -55,13 +65,19 @@ func (s *system) collect(ctx context.Context, collectors []collector) (*value.Di
 		return nil, err
 	}
 
-	for _, grains := range found {
+	add := func(grains *value.Dict) {
 		s.dropBlacklisted(grains)
 		if s.cfg.Bool("grains_deep_merge") {
 			nested.Update(all, grains, false)
 		} else {
 			all.Update(grains)
 		}
+	}
+	for i, grains := range found {
+		if collectors[i].name == "file" && s.custom != nil {
+			s.custom(all, add)
+		}
+		add(grains)
 	}
 	all.Update(configured)
 	return all, nil

@@ -12,6 +12,7 @@ import (
 
 // system is the host as collectors see it. Files and programs are found under root, which is "" but in tests.
 type system struct {
+	custom     Custom // may be nil
 	root       string
 	cfg        *config.Config
 	log        *slog.Logger

@@ -8,7 +8,6 @@ import (
 	"os/signal"
 	"syscall"
 
-	"pinch/grains"
 	"pinch/internal/host"
 	"pinch/internal/job"
 	"pinch/internal/minion"
@@ -49,6 +48,7 @@ func call(args []string) error {
 	case c.on("grains"):
 		return c.print(job.Result{Return: c.env.Grains})
 	}
+	defer c.env.Python.Close()
 	return c.run(ctx)
 }
 
@@ -64,7 +64,7 @@ func (c *caller) start(ctx context.Context) error {
 	c.minion = &minion.Minion{Config: cfg, Log: log}
 	collected := value.NewDict()
 	if !c.on("skip-grains") {
-		if collected, err = grains.Collect(ctx, cfg, log); err != nil {
+		if collected, err = c.minion.CollectGrains(ctx); err != nil {
 			return err
 		}
 	}

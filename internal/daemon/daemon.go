@@ -12,7 +12,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"pinch/grains"
 	"pinch/internal/config"
 	"pinch/internal/control"
 	"pinch/internal/host"
@@ -57,7 +56,7 @@ func New(ctx context.Context, cfg *config.Config, log *slog.Logger) (*Daemon, er
 		return nil, fmt.Errorf("sock_dir: %w", err)
 	}
 
-	collected, err := grains.Collect(ctx, cfg, log)
+	collected, err := d.CollectGrains(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 
-	"pinch/grains"
 	"pinch/internal/minion"
 	"pinch/internal/module"
 	"pinch/internal/value"
@@ -44,7 +43,7 @@ func (d *Daemon) handleLocalEvent(ctx context.Context, tag string, data value.Va
 func (d *Daemon) refreshGrains(ctx context.Context) error {
 	d.refreshing.Lock()
 	defer d.refreshing.Unlock()
-	fresh, err := grains.Collect(ctx, d.Config, d.Log)
+	fresh, err := d.CollectGrains(ctx)
 	if err == nil {
 		d.grains.Store(fresh)
 	}
@@ -56,6 +55,7 @@ func (d *Daemon) refreshPillar(ctx context.Context, cleanCache bool) error {
 	d.refreshing.Lock()
 	defer d.refreshing.Unlock()
 	env := d.NewEnv(d.grains.Load().DeepCopy(), value.NewDict(), value.NewDict())
+	defer env.Python.Close()
 	fresh, err := d.CompilePillar(ctx, env, module.PillarRequest{CleanCache: cleanCache})
 	if err != nil {
 		return err

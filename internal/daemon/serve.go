@@ -8,6 +8,7 @@ import (
 	"pinch/internal/job"
 	"pinch/internal/match"
 	"pinch/internal/minion"
+	"pinch/internal/pybridge"
 	"pinch/internal/value"
 	"pinch/transport"
 )
@@ -32,7 +33,7 @@ func (d *Daemon) serve(ctx context.Context, jobs *transport.Subscription) error 
 		if returners := publication.GetStr("ret"); returners != "" {
 			d.Log.Error("Pinch has no returners, so only the master gets this return", "jid", id, "returners", returners)
 		}
-		if runsInDaemon(publication) {
+		if runsInDaemon(publication) && !pybridge.MayOverride(d.Config, publication.GetStr("fun")) {
 			d.pending.Go(func() { d.runHere(ctx, publication) })
 		} else {
 			d.workers.submit(ctx, publication)
@@ -73,6 +74,7 @@ func runsInDaemon(publication *value.Dict) bool {
 
 func (d *Daemon) runHere(ctx context.Context, publication *value.Dict) {
 	env := d.NewEnv(d.grains.Load(), d.pillar.Load(), publication)
+	env.Python = nil
 	env.Minion = insideDaemon{d.Minion, d.workers}
 	env.Log = d.Log.With("jid", publication.GetStr("jid"))
 	d.deliver(ctx, d.Sendable(job.Run(ctx, env)))

@@ -29,8 +29,12 @@ func (t Template) Check() error {
 // Render returns what the engine makes of content. Vars are further variables, below the template's own.
 func (t Template) Render(ctx context.Context, env *module.Env, content *Content, vars *value.Dict) (*Content, error) {
 	src := render.Source{Text: content.data, Saltenv: t.Saltenv, Context: vars.Copy()}
-	src.Context.Update(t.Defaults)
-	src.Context.Update(t.Context)
+	own := t.Defaults.Copy()
+	own.Update(t.Context)
+	if t.Engine == "py" {
+		own = value.DictOf("context", own)
+	}
+	src.Context.Update(own)
 	if path, _, onServer := (Source{URL: content.URL}).ServerPath(); onServer {
 		src.Name = path
 	}

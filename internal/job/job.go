@@ -136,6 +136,8 @@ func callForMaster(ctx context.Context, env *module.Env, name string, args []val
 		return Failure(fmt.Sprintf("ERROR executing '%s': %s", name, err))
 	case module.BadArguments:
 		return Failure(fmt.Sprintf("Passed invalid arguments to %s: %s\n%s", name, err, Usage(ctx, env, name)))
+	case module.Uncaught:
+		return Failure("The minion function caused an exception: " + err.Error())
 	case module.CommandNotFound:
 		return Failure(fmt.Sprintf("Command required for '%s' not found: %s", name, err))
 	default:

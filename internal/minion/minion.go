@@ -9,12 +9,12 @@ import (
 	"time"
 
 	"pinch/executors"
-	"pinch/grains"
 	"pinch/internal/config"
 	"pinch/internal/control"
 	"pinch/internal/fileclient"
 	"pinch/internal/job"
 	"pinch/internal/module"
+	"pinch/internal/pybridge"
 	"pinch/internal/value"
 	"pinch/states"
 )
@@ -44,6 +44,7 @@ func (m *Minion) NewEnv(grains, pillar, publication *value.Dict) *module.Env {
 	env := module.NewEnv(m.Config.With(value.DictOf("grains", grains)), executors.Table(), states.Table())
 	env.Grains, env.Pillar, env.Job = grains, pillar, publication
 	env.Minion, env.Master, env.Log = m, m.Master, m.Log
+	env.Python = pybridge.New(env.Config)
 	if m.Master == nil || m.Config.Str("file_client") == "local" {
 		env.Files = fileclient.NewLocal(m.Config.Dict().GetDict("file_roots"), m.Config)
 	} else {
@@ -107,7 +108,7 @@ func (m *Minion) Daemon(ctx context.Context) (module.DaemonStatus, error) {
 
 // RefreshGrains collects the grains again, for this job and in the daemon.
 func (m *Minion) RefreshGrains(ctx context.Context, env *module.Env) error {
-	fresh, err := grains.Collect(ctx, m.Config, m.Log)
+	fresh, err := m.CollectGrains(ctx)
 	if err != nil {
 		return err
 	}

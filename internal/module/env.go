@@ -25,6 +25,7 @@ type Env struct {
 	Files    Files
 	Master   Master // nil without a master
 	Minion   Minion
+	Python   Python // nil where a tree's own code has no place
 
 	// Job holds the fields of the publication (jid, fun, arg, user and so on).
 	Job *value.Dict
@@ -58,7 +59,7 @@ func NewEnv(cfg *config.Config, functions, states []Provider) *Env {
 		Log:       slog.New(slog.DiscardHandler),
 		Accounts:  &host.Accounts{},
 		Functions: NewTable(functions),
-		States:    NewTable(states),
+		States:    newTable(States, states),
 		Memo:      &Memo{},
 		retcode:   &atomic.Int64{},
 	}

@@ -20,6 +20,7 @@ const (
 	InvalidCall                      // SaltInvocationError
 	BadArguments                     // TypeError
 	CommandNotFound                  // CommandNotFoundError
+	Uncaught                         // any other exception in a custom module
 )
 
 // Error is a failure of a function. Its text is Salt's, so it may start with a capital and end with a stop.
@@ -68,6 +69,11 @@ func ArgumentErrorf(format string, args ...any) error {
 // CommandNotFoundf is Salt's CommandNotFoundError: a program that the function needs is missing.
 func CommandNotFoundf(format string, args ...any) error {
 	return &Error{Kind: CommandNotFound, err: fmt.Errorf(format, args...)}
+}
+
+// Uncaughtf is an exception that Salt has no wording of its own for.
+func Uncaughtf(format string, args ...any) error {
+	return &Error{Kind: Uncaught, err: fmt.Errorf(format, args...)}
 }
 
 // KindOf returns the kind of any error.

@@ -15,6 +15,7 @@ type Func struct {
 	// Outputter is the hint that the master uses to print the return, such as "highstate".
 	Outputter string
 
+	foreign *foreign // set instead of the rest by DefForeign
 	isState bool
 	body    any // the Go function that was declared
 	args    reflect.Type
@@ -53,10 +54,18 @@ func (f Func) WithOutputter(outputter string) Func {
 }
 
 // Signature describes the parameters of f.
-func (f *Func) Signature() *Signature { return signatureOf(f.args) }
+func (f *Func) Signature() *Signature {
+	if f.foreign != nil {
+		return f.foreign.signature
+	}
+	return signatureOf(f.args)
+}
 
 // Call binds args and runs the function. It never returns a nil value without an error.
 func (f *Func) Call(ctx context.Context, env *Env, args Args) (value.Value, error) {
+	if f.foreign != nil {
+		return f.foreign.call(ctx, env, args)
+	}
 	bound := reflect.New(f.args)
 	_, short, _ := strings.Cut(f.Name, ".")
 	if err := f.Signature().bind(ctx, env, short, args, bound.Elem()); err != nil {

@@ -1,9 +1,12 @@
 package module
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 // Provider supplies functions to one Salt module. Several providers may share a name, either to split a large
@@ -17,15 +20,19 @@ type Provider struct {
 
 // Table finds functions by name. It does no work until a module is asked for.
 type Table struct {
+	kind      Kind
 	providers []Provider
+	reloads   atomic.Int64
 
 	mu     sync.Mutex
 	loaded map[string]map[string]*Func
 }
 
 // NewTable returns a table in which the first available provider of a function wins.
-func NewTable(providers []Provider) *Table {
-	return &Table{providers: providers, loaded: map[string]map[string]*Func{}}
+func NewTable(providers []Provider) *Table { return newTable(Modules, providers) }
+
+func newTable(kind Kind, providers []Provider) *Table {
+	return &Table{kind: kind, providers: providers, loaded: map[string]map[string]*Func{}}
 }
 
 // Lookup returns the function "module.function", or a *NotAvailableError.
@@ -52,6 +59,9 @@ func (t *Table) Modules(env *Env) []string {
 			names = append(names, provider.Name)
 		}
 	}
+	if env.Python != nil {
+		names = append(names, env.Python.Modules(env, t.kind)...)
+	}
 	slices.Sort(names)
 	return slices.Compact(names)
 }
@@ -72,10 +82,33 @@ func (t *Table) Reload() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	clear(t.loaded)
+	t.reloads.Add(1)
 }
 
-// load does not remember an unavailable module, since an earlier state may install what it lacks.
-func (t *Table) load(env *Env, moduleName string) (funcs map[string]*Func, reason error) {
+// Reloads counts the calls of Reload, for those who keep what depends on the table.
+func (t *Table) Reloads() int { return int(t.reloads.Load()) }
+
+// load returns a module's built-in functions, with the custom ones over them.
+func (t *Table) load(env *Env, moduleName string) (map[string]*Func, error) {
+	funcs, reason := t.loadBuiltIn(env, moduleName)
+	if env.Python == nil {
+		return funcs, reason
+	}
+	custom, customReason := env.Python.Funcs(env, t.kind, moduleName, funcs != nil || reason != nil)
+	switch {
+	case len(funcs) > 0 && len(custom) == 0:
+		return funcs, nil
+	case len(custom) == 0:
+		return nil, cmp.Or(customReason, reason)
+	}
+	all := make(map[string]*Func, len(funcs)+len(custom))
+	maps.Copy(all, funcs)
+	maps.Copy(all, custom)
+	return all, nil
+}
+
+// loadBuiltIn does not remember an unavailable module, since an earlier state may install what it lacks.
+func (t *Table) loadBuiltIn(env *Env, moduleName string) (funcs map[string]*Func, reason error) {
 	t.mu.Lock()
 	funcs, ok := t.loaded[moduleName]
 	t.mu.Unlock()

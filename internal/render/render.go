@@ -13,6 +13,7 @@ import (
 
 	"pinch/internal/json"
 	"pinch/internal/module"
+	"pinch/internal/pybridge"
 	"pinch/internal/textenc"
 	"pinch/internal/value"
 	"pinch/internal/yaml"
@@ -43,6 +44,9 @@ func (s *Source) label() string {
 
 // Template renders a file's template with an engine such as "jinja". A binary file comes back as it is.
 func Template(ctx context.Context, env *module.Env, engine string, src Source) (string, error) {
+	if engine == "py" {
+		return pythonTemplate(ctx, env, &src)
+	}
 	if engine != "jinja" {
 		return "", fmt.Errorf("Specified template format %s is not supported", engine)
 	}
@@ -117,15 +121,22 @@ func (p *pipeline) run(ctx context.Context, stage string, input value.Value) (va
 		p.env.Log.Warn("Skipping a renderer that the configuration disallows", "renderer", name, "file", p.src.label())
 		return input, nil
 	}
-	if name == "gpg" {
+	switch custom, reason := pybridge.Renderer(p.env, name, isBuiltIn(name)); {
+	case custom != nil:
+		return p.runCustom(ctx, custom, strings.TrimSpace(option), input)
+	case !isBuiltIn(name) && reason != nil:
+		return nil, fmt.Errorf("The renderer '%s' is not available: %w", name, reason)
+	case !isBuiltIn(name):
+		return nil, fmt.Errorf("The renderer '%s' is not available: Pinch has jinja, yaml, json, gpg and py", name)
+	case name == "gpg":
 		return Decrypt(ctx, p.env, input, p.src.Context.GetBool("translate_newlines"))
 	}
 	text, isText := input.(value.Str)
 	switch {
-	case name != "jinja" && name != "yaml" && name != "json":
-		return nil, fmt.Errorf("The renderer '%s' is not available: Pinch has jinja, yaml, json and gpg", name)
 	case !isText:
 		return nil, fmt.Errorf("The renderer '%s' needs text, but the one before it gave a %s", name, input.TypeName())
+	case name == "py":
+		return runPython(ctx, p.env, p.src, string(text))
 	case name == "yaml":
 		return p.loadYAML(string(text))
 	case name == "json":

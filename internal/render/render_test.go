@@ -61,7 +61,7 @@ func TestDataReadsOddFilesOrSaysWhyNot(t *testing.T) {
 		"#!yaml\na: caf\xe9":                              "byte 0xe9 is not valid UTF-8; save the file as UTF-8; line 2 of salt://a.sls",
 		"a:\n\t- b\n":                                     "Illegal tab character: indent with spaces; line 2 of salt://a.sls",
 		"#!json\n{\n\"a\": }":                             "Expecting value: line 3 column 6 (char 8); line 3 of salt://a.sls",
-		"#!py\n":                                          "The renderer 'py' is not available",
+		"#!mako\n":                                        "The renderer 'mako' is not available",
 		"#!yaml|jinja\na: 1":                              "The renderer 'jinja' needs text, but the one before it gave a dict",
 		"{{ '10.0.0.0/8' | network_hosts }}":              "Jinja error: a collection exceeds the limit",
 		"{{ range(99) | permutations | list }}":           "Jinja error: a collection exceeds the limit",

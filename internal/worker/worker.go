@@ -75,7 +75,9 @@ func Main(ctx context.Context) error {
 	defer client.Close()
 
 	m := &minion.Minion{Config: cfg, Log: log, Master: client}
-	load := m.Sendable(job.Run(ctx, m.NewEnv(order.Grains, order.Pillar, order.Publication)))
+	env := m.NewEnv(order.Grains, order.Pillar, order.Publication)
+	load := m.Sendable(job.Run(ctx, env))
+	env.Python.Close()
 	if err := deliver(ctx, m, order.Publication, load); err != nil {
 		return err
 	}

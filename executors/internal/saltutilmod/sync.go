@@ -2,18 +2,48 @@ package saltutilmod
 
 import (
 	"context"
-	"fmt"
-	"path"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"pinch/internal/module"
-	"pinch/internal/state/sls"
 	"pinch/internal/value"
 )
 
-// syncLists choose modules by name: as text with commas, or as a dict of lists by kind.
-type syncLists struct {
+func syncFuncs() []module.Func {
+	return []module.Func{
+		module.Def("list_extmods", listExtmods),
+		module.Def("sync_all", syncAll),
+		module.Def("sync_beacons", syncBeacons),
+		module.Def("sync_clouds", syncClouds),
+		module.Def("sync_engines", syncEngines),
+		module.Def("sync_executors", syncExecutors),
+		module.Def("sync_grains", syncGrains),
+		module.Def("sync_log_handlers", syncLogHandlers),
+		module.Def("sync_matchers", syncMatchers),
+		module.Def("sync_modules", syncModules),
+		module.Def("sync_output", syncOutput),
+		module.Def("sync_outputters", syncOutput),
+		module.Def("sync_pillar", syncPillar),
+		module.Def("sync_proxymodules", syncProxyModules),
+		module.Def("sync_renderers", syncRenderers),
+		module.Def("sync_resources", syncResources),
+		module.Def("sync_returners", syncReturners),
+		module.Def("sync_sdb", syncSDB),
+		module.Def("sync_serializers", syncSerializers),
+		module.Def("sync_states", syncStates),
+		module.Def("sync_thorium", syncThorium),
+		module.Def("sync_tops", syncTops),
+		module.Def("sync_utils", syncUtils),
+		module.Def("sync_wrapper", syncWrapper),
+	}
+}
+
+// filters name the modules to take or to leave: a list with commas, or a dictionary of lists by kind.
+type filters struct {
 	Whitelist value.Value `salt:"extmod_whitelist,default=None"`
 	Blacklist value.Value `salt:"extmod_blacklist,default=None"`
 }
@@ -21,146 +51,88 @@ type syncLists struct {
 type syncArgs struct {
 	Saltenv value.Value `salt:"saltenv,default=None"`
 	Refresh bool        `salt:"refresh,default=True"`
-	syncLists
+	filters
 }
 
-type lazySyncArgs struct {
+type quietSyncArgs struct {
 	Saltenv value.Value `salt:"saltenv,default=None"`
 	Refresh bool        `salt:"refresh,default=False"`
-	syncLists
+	filters
 }
 
-type syncSDBArgs struct {
+type sdbSyncArgs struct {
 	Saltenv value.Value `salt:"saltenv,default=None"`
-	syncLists
+	filters
 }
 
-// syncDataArgs are for the kinds of module that can change the grains or the pillar.
-type syncDataArgs struct {
+type pillarSyncArgs struct {
 	syncArgs
 	CleanPillarCache bool `salt:"clean_pillar_cache,default=False"`
 }
 
-// syncAll refreshes the grains and the pillar, and reports that no custom module has changed. Pinch does not run
-// custom Python modules, so it fails and names them if the file server has any for this minion.
-func syncAll(ctx context.Context, env *module.Env, a syncDataArgs) (value.Value, error) {
+// syncAll fetches custom modules of every kind from the environments of the top file, or from those named, and returns
+// the ones that changed. Then it has the daemon refresh its grains and pillar.
+func syncAll(ctx context.Context, env *module.Env, a pillarSyncArgs) (value.Value, error) {
 	kinds := []string{
 		"clouds", "beacons", "modules", "states", "sdb", "grains", "renderers", "returners", "output", "utils",
-		"log_handlers", "executors", "proxy", "engines", "thorium", "serializers", "matchers", "resources",
+		"log_handlers", "executors", "proxymodules", "engines", "thorium", "serializers", "matchers", "resources",
 	}
-	if hasLocalFiles(env) {
+	if env.Config.Str("file_client") == "local" {
 		kinds = slices.Concat([]string{"tops"}, kinds, []string{"pillar", "wrapper"})
 	}
-	synced := value.NewDict()
-	for _, kind := range kinds {
-		synced.Set(strings.Replace(kind, "proxy", "proxymodules", 1), value.NewList())
+	changed, err := syncKinds(ctx, env, a.syncArgs, kinds...)
+	if err == nil {
+		err = a.refreshPillar(ctx, env)
 	}
-	return synced, a.sync(ctx, env, kinds...)
+	return changed, err
 }
 
-func hasLocalFiles(env *module.Env) bool {
-	return env.Master == nil || env.Config.Str("file_client") == "local"
-}
-
-// sync refreshes first, since runbooks call sync_all for that alone.
-func (a syncDataArgs) sync(ctx context.Context, env *module.Env, kinds ...string) error {
-	if a.Refresh {
-		if _, err := env.Call(ctx, "saltutil.refresh_pillar", module.Kw("clean_cache", a.CleanPillarCache)); err != nil {
-			return err
-		}
-	}
-	return a.refuseCustomModules(ctx, env, kinds...)
-}
-
-func syncKind(ctx context.Context, env *module.Env, kind string, a syncArgs) (value.Value, error) {
-	if a.Refresh {
-		if _, err := env.Call(ctx, "saltutil.refresh_modules"); err != nil {
-			return nil, err
-		}
-	}
-	return value.NewList(), a.refuseCustomModules(ctx, env, kind)
-}
-
-// refuseCustomModules returns an error that names the files which Salt would sync, if there are any.
-func (a syncArgs) refuseCustomModules(ctx context.Context, env *module.Env, kinds ...string) error {
-	saltenvs := commaList(a.Saltenv)
-	if value.IsNone(a.Saltenv) {
-		var err error
-		if saltenvs, err = topEnvs(ctx, env); err != nil {
-			return module.Errorf("Unable to render top file(s): %v", err)
-		}
-	}
-	var found []string
-	for _, saltenv := range saltenvs {
-		files, err := env.Files.List(ctx, saltenv, "_")
-		if err != nil {
-			return fmt.Errorf("cannot list the files of environment '%s': %w", saltenv, err)
-		}
-		for _, file := range files {
-			if kind, name := customModule(file); slices.Contains(kinds, kind) && a.allow(env, kind, name) {
-				found = append(found, saltenv+":"+file)
-			}
-		}
-	}
-	if len(found) == 0 {
+func (a pillarSyncArgs) refreshPillar(ctx context.Context, env *module.Env) error {
+	if !a.Refresh {
 		return nil
 	}
-	return module.Errorf("Pinch does not support custom Python modules, and cannot sync %s. "+
-		"List those that this minion can do without in extmod_blacklist", strings.Join(found, ", "))
+	_, err := refreshPillar(ctx, env, refreshPillarArgs{Timeout: defaultRefreshSeconds, CleanCache: a.CleanPillarCache})
+	return err
 }
 
-// customModule splits a path such as _modules/a/b.py into "modules" and "a.b". Any other has the kind "".
-func customModule(file string) (kind, name string) {
-	folder, rest, _ := strings.Cut(file, "/")
-	extension := path.Ext(rest)
-	if !strings.HasPrefix(folder, "_") || !slices.Contains([]string{".py", ".pyx", ".so", ".zip"}, extension) {
-		return "", ""
+func syncKind(ctx context.Context, env *module.Env, a syncArgs, kind string) (value.Value, error) {
+	changed, err := syncKinds(ctx, env, a, kind)
+	if err == nil && a.Refresh {
+		_, err = refreshModules(ctx, env, refreshModulesArgs{})
 	}
-	return folder[1:], strings.ReplaceAll(strings.TrimSuffix(rest, extension), "/", ".")
+	return changed.Get(kind), err
 }
 
-func (l syncLists) allow(env *module.Env, kind, name string) bool {
-	listed := func(given value.Value, setting string) (applies, has bool) {
-		if value.IsNone(given) {
-			given = env.Config.Get(setting)
+func syncKindAndPillar(ctx context.Context, env *module.Env, a pillarSyncArgs, kind string) (value.Value, error) {
+	changed, err := syncKinds(ctx, env, a.syncArgs, kind)
+	if err == nil {
+		err = a.refreshPillar(ctx, env)
+	}
+	return changed.Get(kind), err
+}
+
+// listExtmods lists the synced modules by kind.
+func listExtmods(_ context.Context, env *module.Env, _ module.NoArgs) (value.Value, error) {
+	root := env.Config.Str("extension_modules")
+	kinds, err := os.ReadDir(root)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, module.PathError(module.Path(root), err)
+	}
+	byKind := value.NewDict()
+	for _, kind := range kinds {
+		var names []string
+		err := filepath.WalkDir(filepath.Join(root, kind.Name()), func(_ string, entry fs.DirEntry, err error) error {
+			if err == nil && !entry.IsDir() {
+				name, _, _ := strings.Cut(entry.Name(), ".")
+				names = append(names, name)
+			}
+			return err
+		})
+		if err != nil {
+			return nil, module.PathError(module.Path(root), err)
 		}
-		if byKind, ok := given.(*value.Dict); ok {
-			given = byKind.Get(kind)
-		}
-		return !value.IsNone(given), slices.Contains(commaList(given), name)
+		slices.Sort(names)
+		byKind.Set(kind.Name(), slices.Compact(names))
 	}
-	restricted, allowed := listed(l.Whitelist, "extmod_whitelist")
-	_, barred := listed(l.Blacklist, "extmod_blacklist")
-	return (allowed || !restricted) && !barred
-}
-
-func commaList(v value.Value) []string {
-	if text, ok := v.(value.Str); ok {
-		return strings.Split(string(text), ",")
-	}
-	return value.Strings(v)
-}
-
-// topEnvs returns the environments in which the top file matches this minion, or else base.
-func topEnvs(ctx context.Context, env *module.Env) ([]string, error) {
-	fromMaster, err := sls.MasterSettings(ctx, env)
-	if err != nil {
-		return nil, err
-	}
-	env = env.Clone()
-	env.Config = env.Config.With(fromMaster)
-	tree := sls.New(env)
-	top, _, err := tree.Top(ctx)
-	if err != nil {
-		return nil, err
-	}
-	selection, err := tree.Matches(ctx, top)
-	if len(selection) == 0 {
-		return []string{"base"}, err
-	}
-	var saltenvs []string
-	for _, part := range selection {
-		saltenvs = append(saltenvs, part.Saltenv)
-	}
-	return saltenvs, err
+	return byKind, nil
 }

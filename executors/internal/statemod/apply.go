@@ -2,6 +2,7 @@ package statemod
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"pinch/internal/module"
@@ -228,9 +229,7 @@ func (s *session) syncForHighstate(ctx context.Context, selection sls.Selection)
 	}
 	synced, err := s.env.Call(ctx, "saltutil.sync_all", envs, module.Kw("refresh", false))
 	if err != nil {
-		// The states of this minion may need none of them, and one that does will fail by itself.
-		s.env.Log.Warn("Running without the custom modules", "error", err)
-		return ctx.Err()
+		return fmt.Errorf("cannot sync the custom modules: %w", err)
 	}
 	s.env.Functions.Reload()
 	s.env.States.Reload()

@@ -39,6 +39,11 @@ func docPatterns(patterns []value.Value) []value.Value {
 
 // manual is laid out as a docstring is, since the master prints it as one.
 func manual(fn *module.Func) value.Value {
+	if docstring, custom := fn.ForeignDoc(); custom && docstring == "" {
+		return value.None
+	} else if custom {
+		return value.Str(docstring)
+	}
 	_, comment, _ := strings.Cut(docs, "\n"+fn.GoName()+"\t")
 	comment, _, _ = strings.Cut(comment, "\n")
 	paragraphs := []string{comment, fmt.Sprintf("%s(%s)", fn.Name, fn.Signature())}

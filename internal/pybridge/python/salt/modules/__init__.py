@@ -1,0 +1,1 @@
+"""Execution modules that files import where they have no __salt__."""

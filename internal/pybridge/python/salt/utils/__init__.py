@@ -1,0 +1,1 @@
+"""Helpers under Salt's names."""

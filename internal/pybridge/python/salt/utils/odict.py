@@ -1,0 +1,5 @@
+"""The ordered dictionary."""
+
+from collections import OrderedDict
+
+__all__ = ["OrderedDict"]
