@@ -16,6 +16,7 @@ import (
 	"pinch/executors/internal/environmod"
 	"pinch/executors/internal/eventmod"
 	"pinch/executors/internal/filemod"
+	"pinch/executors/internal/gitmod"
 	"pinch/executors/internal/grainsmod"
 	"pinch/executors/internal/groupmod"
 	"pinch/executors/internal/hashutilmod"
@@ -46,6 +47,7 @@ import (
 	"pinch/executors/internal/timezonemod"
 	"pinch/executors/internal/usermod"
 	"pinch/executors/internal/yummod"
+	"pinch/internal/git"
 	"pinch/internal/module"
 	"pinch/internal/shadowutils"
 	"pinch/internal/systool"
@@ -66,6 +68,7 @@ func Table() []module.Provider {
 		{Name: "defaults", Funcs: defaultsmod.Funcs},
 		{Name: "environ", Funcs: environmod.Funcs},
 		{Name: "file", Funcs: filemod.Funcs},
+		{Name: "git", Funcs: gitmod.Funcs, Available: git.Available},
 		{Name: "grains", Funcs: grainsmod.Funcs},
 		{Name: "group", Funcs: groupmod.Funcs, Available: shadowutils.Available},
 		{Name: "hashutil", Funcs: hashutilmod.Funcs},

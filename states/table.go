@@ -2,6 +2,7 @@
 package states
 
 import (
+	"pinch/internal/git"
 	"pinch/internal/module"
 	"pinch/internal/systool"
 	"pinch/states/internal/aclstate"
@@ -13,6 +14,7 @@ import (
 	"pinch/states/internal/environstate"
 	"pinch/states/internal/eventstate"
 	"pinch/states/internal/filestate"
+	"pinch/states/internal/gitstate"
 	"pinch/states/internal/grainsstate"
 	"pinch/states/internal/groupstate"
 	"pinch/states/internal/iptablesstate"
@@ -45,6 +47,7 @@ func Table() []module.Provider {
 		{Name: "environ", Funcs: environstate.Funcs},
 		{Name: "file", Funcs: filestate.Funcs},
 		{Name: "event", Funcs: eventstate.Funcs},
+		{Name: "git", Funcs: gitstate.Funcs, Available: git.Available},
 		{Name: "grains", Funcs: grainsstate.Funcs},
 		{Name: "group", Funcs: groupstate.Funcs},
 		{Name: "iptables", Funcs: iptablesstate.Funcs, Available: systool.NeedsFunction("iptables.version")},
