@@ -43,22 +43,22 @@ func newCallCommand() *command {
 	c.setting("state-output", "", "state_output", "show states in this `style`: full, terse, mixed, changes or filter")
 	c.String("state-verbose", "", "whether to show states that changed nothing (`True` or False)")
 	c.Bool("output-diff", false, "show only the states that changed or failed")
+	c.StringArrayP("module-dirs", "m", nil, "also look for custom modules in this `folder`")
 
-	// These change nothing in Pinch, which has no grains cache and no Python to crash, but scripts pass them.
+	// These change nothing in Pinch, which has no grains cache and no other way to crash, but scripts pass them.
 	c.Bool("refresh-grains-cache", false, "")
 	c.Bool("hard-crash", false, "")
-	c.StringArrayP("module-dirs", "m", nil, "")
 	for _, name := range unsupportedCallFlags {
 		c.String(name, "", "")
 	}
-	for _, name := range append([]string{"refresh-grains-cache", "hard-crash", "module-dirs"}, unsupportedCallFlags...) {
+	for _, name := range append([]string{"refresh-grains-cache", "hard-crash"}, unsupportedCallFlags...) {
 		c.Lookup(name).Hidden = true
 	}
 	return c
 }
 
 func checkCallFlags(c *command) error {
-	for _, name := range append([]string{"module-dirs"}, unsupportedCallFlags...) {
+	for _, name := range unsupportedCallFlags {
 		if c.Changed(name) {
 			return c.usageError("Pinch does not support --" + name)
 		}
@@ -91,6 +91,9 @@ func callOverrides(c *command) (*value.Dict, error) {
 		if c.Changed(flag[0]) {
 			overrides.Set(flag[1], yaml.ParseArg(c.text(flag[0])))
 		}
+	}
+	if dirs, _ := c.GetStringArray("module-dirs"); len(dirs) > 0 {
+		overrides.Set("module_dirs", dirs)
 	}
 	for _, kind := range []string{"file", "pillar"} {
 		roots, err := rootsFlag(c, kind+"-root")
