@@ -135,11 +135,16 @@ func TestOneRunAtATime(t *testing.T) {
 
 func TestPauseAndResume(t *testing.T) {
 	m := newMachine(t)
+	m.answers = value.DictOf("_master_opts", value.DictOf("state_auto_order", true))
 	if err := os.WriteFile(filepath.Join(m.dir, "steps.sls"), []byte("a: fake.block\nb: fake.block"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	paused := m.start(t, "1", "state.sls", "steps")
-	<-m.entered
+	select {
+	case <-m.entered:
+	case <-time.After(20 * time.Second):
+		t.Fatal(paused())
+	}
 	m.start(t, "2", "state.pause", "1", "b")()
 	close(m.proceed)
 	if ret, _ := m.start(t, "3", "state.get_pauses")(); ret != "{'1': {'b': {}}}" {
