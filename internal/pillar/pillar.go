@@ -36,7 +36,7 @@ func Compile(ctx context.Context, env *module.Env, req module.PillarRequest) (*v
 		return nil, module.Errorf("External pillars need a master: without one, Pinch reads only pillar_roots")
 	}
 	c := newCompiler(env, req)
-	data := req.Override.DeepCopy()
+	data := value.NewDict()
 	for _, assigned := range c.inEnvOrder(c.assignments(ctx)) {
 		tree := tree{compiler: c, saltenv: assigned.saltenv, rendered: map[string]*value.Dict{}}
 		for _, pattern := range assigned.patterns {
