@@ -26,6 +26,7 @@ import (
 	"pinch/states/internal/pinchstate"
 	"pinch/states/internal/pkgrepostate"
 	"pinch/states/internal/pkgstate"
+	"pinch/states/internal/saltutilstate"
 	"pinch/states/internal/servicestate"
 	"pinch/states/internal/sshauthstate"
 	"pinch/states/internal/sysctlstate"
@@ -58,6 +59,7 @@ func Table() []module.Provider {
 		{Name: "module", Funcs: modulestate.Funcs},
 		{Name: "pkg", Funcs: pkgstate.Funcs, Available: pkgstate.Available},
 		{Name: "pkgrepo", Funcs: pkgrepostate.Funcs, Available: pkgrepostate.Available},
+		{Name: "saltutil", Funcs: saltutilstate.Funcs},
 		{Name: "service", Funcs: servicestate.Funcs, Available: servicestate.Available},
 		{Name: "ssh_auth", Funcs: sshauthstate.Funcs},
 		{Name: "ssh_known_hosts", Funcs: knownhostsstate.Funcs},
