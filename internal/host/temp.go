@@ -1,13 +1,11 @@
 package host
 
 import (
-	"crypto/rand"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
 	"runtime"
-	"strings"
 	"syscall"
 )
 
@@ -22,7 +20,7 @@ func createTemp(dir string, perm fs.FileMode) (*tempFile, error) {
 	if file := openUnnamed(dir, perm); file != nil {
 		return &tempFile{file: file, dir: dir}, nil
 	}
-	path := tempName(dir)
+	path := TempPath(dir)
 	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, perm)
 	if err != nil {
 		return nil, err
@@ -30,15 +28,10 @@ func createTemp(dir string, perm fs.FileMode) (*tempFile, error) {
 	return &tempFile{file: file, dir: dir, path: path}, nil
 }
 
-// tempName starts with a dot, so that programs which read a whole conf.d pass it over.
-func tempName(dir string) string {
-	return strings.TrimSuffix(dir, string(os.PathSeparator)) + string(os.PathSeparator) + ".pinch-" + rand.Text() + ".tmp"
-}
-
 // reveal gives the file a name and closes it, since a program that is open for writing cannot be run.
 func (t *tempFile) reveal() (string, error) {
 	if t.path == "" {
-		path := tempName(t.dir)
+		path := TempPath(t.dir)
 		if err := linkUnnamed(t.file, path); err != nil {
 			return "", err
 		}

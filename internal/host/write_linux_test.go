@@ -238,3 +238,13 @@ func TestCheckMayRunTheFile(t *testing.T) {
 	run := func(temp string) error { return exec.Command(temp).Run() }
 	must(t, WriteFile(t.TempDir()+"/script", []byte("#!/bin/sh\n"), WriteOptions{Mode: 0o700, Check: run}))
 }
+
+func TestAWriteRemovesWhatAKillLeftLongAgo(t *testing.T) {
+	dir := t.TempDir()
+	path, recent := oldFile(t, dir, 0o644), filepath.Base(TempPath(t.TempDir()))
+	for _, name := range []string{".pinch-1-A.tmp~", ".pinch-1-B.old~", recent} {
+		must(t, os.WriteFile(filepath.Join(dir, name), nil, 0o600))
+	}
+	must(t, WriteFile(path, []byte("new"), WriteOptions{}))
+	wantEntries(t, dir, ".pinch-1-B.old~", recent, "file")
+}
