@@ -20,6 +20,7 @@ const id = "minion1"
 func TestStateRuns(t *testing.T) {
 	bin := tools.Pinch(t)
 	master := lab.StartMaster(t, "3008", lab.Config{"state_top": "site.sls", "nodegroups": lab.Config{"web": "minion*"}})
+	writeTree(t, master)
 	root := master.MinionDir(t, id, nil)
 	etc := filepath.Join(root, "etc")
 	lab.Spawn(t, exec.Command(filepath.Join(bin, "salt-minion"), "-c", etc), filepath.Join(root, "minion.log"))
@@ -34,6 +35,7 @@ note:
     - fire_event: noted`)
 
 	t.Run("orchestrate", func(t *testing.T) { testOrchestrate(t, master, root) })
+	t.Run("file server", func(t *testing.T) { testFileServer(t, master, root) })
 	t.Run("one at a time", func(t *testing.T) { testOneAtATime(t, master, root, filepath.Join(bin, "salt-call")) })
 }
 
