@@ -30,7 +30,7 @@ func (w *write) overwrite() error {
 	if !chosen {
 		mode = FileMode(ModeBits(before.Mode()))
 	}
-	if err := reserve(target, size); err != nil {
+	if err := reserve(target, 0, size); err != nil {
 		return err
 	}
 	// Until the end, the mode suits both the old content and the new.

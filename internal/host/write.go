@@ -2,6 +2,7 @@ package host
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -21,6 +22,8 @@ type WriteOptions struct {
 	NewMode fs.FileMode
 	// Owner, unless nil, is the file's user and group.
 	Owner *Ownership
+	// AttributesOf, unless empty, is the file whose ACL and extended attributes this one gets. It needs a Mode.
+	AttributesOf string
 
 	// FollowSymlinks writes to where a link points, even if nothing is there yet. Otherwise the file replaces the link.
 	FollowSymlinks bool
@@ -204,8 +207,8 @@ func (w *write) finishTemp() error {
 		}
 		return err
 	}
-	if w.old != nil {
-		if err := copyAttributes(w.target, file); err != nil {
+	if w.old != nil || w.AttributesOf != "" {
+		if err := copyAttributes(cmp.Or(w.AttributesOf, w.target), file); err != nil {
 			return err
 		}
 	}

@@ -30,9 +30,9 @@ func linkUnnamed(file *os.File, path string) error {
 	return unix.Linkat(unix.AT_FDCWD, descriptorPath(file), unix.AT_FDCWD, path, unix.AT_SYMLINK_FOLLOW)
 }
 
-// reserve makes sure that size bytes will fit, on the file systems that can promise it.
-func reserve(file *os.File, size int64) error {
-	err := unix.Fallocate(int(file.Fd()), unix.FALLOC_FL_KEEP_SIZE, 0, size)
+// reserve makes sure that size bytes will fit at offset, on the file systems that can promise it.
+func reserve(file *os.File, offset, size int64) error {
+	err := unix.Fallocate(int(file.Fd()), unix.FALLOC_FL_KEEP_SIZE, offset, size)
 	if errors.Is(err, unix.ENOSPC) || errors.Is(err, unix.EDQUOT) {
 		return err
 	}

@@ -12,5 +12,5 @@ import (
 
 func openUnnamed(string, fs.FileMode) *os.File { return nil }
 func linkUnnamed(*os.File, string) error       { return errors.ErrUnsupported }
-func reserve(*os.File, int64) error            { return nil }
+func reserve(*os.File, int64, int64) error     { return nil }
 func copyAttributes(string, *os.File) error    { return nil }

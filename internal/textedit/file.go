@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"pinch/internal/host"
+	"pinch/internal/pypath"
 )
 
 // File is a text file as it was read.
@@ -102,12 +103,9 @@ func (f *File) Save(text string) error { return f.SaveWithBackup(text, "") }
 
 // SaveWithBackup is Save that also keeps the old content under the path backup, unless that is "".
 func (f *File) SaveWithBackup(text, backup string) error {
-	data := []byte(text)
-	if f.codec != nil {
-		var err error
-		if data, err = f.codec.encode(text, "strict"); err != nil {
-			return err
-		}
+	data, err := f.encode(text)
+	if err != nil {
+		return err
 	}
 	opts := host.WriteOptions{FollowSymlinks: true}
 	if backup != "" && f.Exists() {
@@ -117,8 +115,29 @@ func (f *File) SaveWithBackup(text, backup string) error {
 	return host.WriteFile(f.Path, append([]byte(f.mark), data...), opts)
 }
 
+// Append adds lines to the end of the file. It does so in place, since the file may be a log that a program has open.
+func (f *File) Append(lines ...string) error {
+	text := Append(f.Text, lines...)
+	if !f.Exists() {
+		return f.Save(text)
+	}
+	data, err := f.encode(text[len(f.Text):])
+	if err != nil {
+		return err
+	}
+	return host.AppendFile(f.Path, data)
+}
+
+func (f *File) encode(text string) ([]byte, error) {
+	if f.codec == nil {
+		return []byte(text), nil
+	}
+	return f.codec.encode(text, "strict")
+}
+
+// backUp copies the ACL too: without it, the mode would give the file's group all that the ACL's mask allows.
 func (f *File) backUp(path string) error {
-	opts := host.WriteOptions{Mode: f.info.Mode(), ExactMode: true, Fresh: true}
+	opts := host.WriteOptions{Mode: f.info.Mode(), ExactMode: true, Fresh: true, AttributesOf: pypath.Real(f.Path)}
 	if os.Geteuid() == 0 {
 		opts.Owner = new(host.OwnerOf(f.info))
 	}

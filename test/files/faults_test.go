@@ -30,7 +30,7 @@ func TestAFullDiskLeavesTheOldContentAndNothingElse(t *testing.T) {
 	if failures := strings.Count(string(out), `"result": false`); failures != len(edits) {
 		t.Errorf("%d of %d states failed:\n%s", failures, len(edits), out)
 	}
-	for _, call := range [][]string{{"file.write", copied, "x"}, {"file.append", copied, "x"}, {"file.psed", copied, "a", "b"}} {
+	for _, call := range [][]string{{"file.write", copied, "x"}, {"file.append", copied, pageOfText()}, {"file.psed", copied, "a", "b"}} {
 		if out, err := m.command(call...).CombinedOutput(); err == nil || !strings.Contains(string(out), "No space left on device") {
 			t.Errorf("%s: %v\n%s", call[0], err, out)
 		}

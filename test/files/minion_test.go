@@ -93,11 +93,14 @@ func wantNames(t *testing.T, dir string, want []string) {
 
 const sample = "a=1\n#b=2\n"
 
+// pageOfText cannot be added to a file without taking more space.
+func pageOfText() string { return strings.Repeat("c", os.Getpagesize()) }
+
 // everyWriter has each state that gives an existing file new content. All of them change sample.
 func everyWriter() []edit {
 	return []edit{
 		{"managed", "contents: new"}, {"managed", "source: 'salt://minion'"}, {"serialize", "dataset: {a: 2}"},
-		{"replace", "pattern: a=1, repl: a=2"}, {"append", "text: c"}, {"prepend", "text: c"},
+		{"replace", "pattern: a=1, repl: a=2"}, {"append", "text: " + pageOfText()}, {"prepend", "text: c"},
 		{"line", "mode: replace, match: a=, content: a=2"}, {"blockreplace", "content: c, append_if_not_found: True"},
 		{"comment", "regex: a="}, {"uncomment", "regex: b="}, {"keyvalue", "key: a, value: 2"}, {"decode", "encoded_data: bmV3"},
 	}

@@ -53,12 +53,12 @@ func write(_ context.Context, _ *module.Env, a linesArgs) (value.Value, error) {
 	return value.Str(fmt.Sprintf(`Wrote %d lines to "%s"`, len(lines), a.Path)), fileops.Worded(err)
 }
 
-// appendLines adds lines to the end of an existing file.
+// appendLines adds lines to the end of an existing file, in place.
 func appendLines(_ context.Context, _ *module.Env, a linesArgs) (value.Value, error) {
 	lines := a.lines()
 	file, err := textedit.Open(string(a.Path), "")
 	if err == nil {
-		err = file.Save(textedit.Append(file.Text, lines...))
+		err = file.Append(lines...)
 	}
 	return value.Str(fmt.Sprintf(`Wrote %d lines to "%s"`, len(lines), a.Path)), fileops.Worded(err)
 }

@@ -79,6 +79,7 @@ type addition struct {
 	// lacking returns the lines to add to a text, out of chunks.
 	lacking func(text string, chunks []string) ([]string, error)
 	add     func(text string, lines ...string) string
+	save    func(file *textedit.File, lines ...string) error
 	diff    func(before, after string) string
 }
 
@@ -123,7 +124,7 @@ func (how addition) carryOut(ctx context.Context, env *module.Env, file *textedi
 		if err := fileops.MakeDirs(ctx, env, pypath.Dir(file.Path), fileops.Owner{}, ""); err != nil {
 			return refused(err)
 		}
-		if err := file.Save(text); err != nil {
+		if err := how.save(file, lines...); err != nil {
 			return refused(err)
 		}
 	}
@@ -168,7 +169,7 @@ func appendText(ctx context.Context, env *module.Env, a appendArgs) (module.Resu
 	if a.IgnoreWhitespace {
 		has = textedit.HasLines
 	}
-	return a.run(ctx, env, addition{"append", "Appended", a.ShowChanges, linesLacking(has), textedit.Append, appendDiff})
+	return a.run(ctx, env, addition{"append", "Appended", a.ShowChanges, linesLacking(has), textedit.Append, (*textedit.File).Append, appendDiff})
 }
 
 // hasExactly also reads the chunk as a regular expression, which is all that Salt does.
@@ -206,7 +207,11 @@ func prependText(ctx context.Context, env *module.Env, a prependArgs) (module.Re
 	if a.Header {
 		lacking = headerLacking
 	}
-	return a.run(ctx, env, addition{"prepend", "Prepended", a.ShowChanges, lacking, textedit.Prepend, textedit.Diff})
+	return a.run(ctx, env, addition{"prepend", "Prepended", a.ShowChanges, lacking, textedit.Prepend, savePrepended, textedit.Diff})
+}
+
+func savePrepended(file *textedit.File, lines ...string) error {
+	return file.Save(textedit.Prepend(file.Text, lines...))
 }
 
 func headerLacking(text string, chunks []string) (header []string, _ error) {
