@@ -91,6 +91,11 @@ func (m *Managed) writeOptions(ctx context.Context, env *module.Env, plan Plan) 
 	}
 	if m.Mode == "" {
 		opts.Mode, opts.ExactMode = plan.existing.Mode(), true
+		if !m.FollowSymlinks && pypath.IsLink(m.Name) {
+			opts.Mode = opts.Mode.Perm() // anyone can make a link to a setuid program
+		} else if opts.Owner != nil {
+			opts.Mode = ModeUnder(plan.existing, *opts.Owner)
+		}
 	}
 	if ids := host.OwnerOf(plan.existing); os.Geteuid() == 0 {
 		if opts.Owner != nil && opts.Owner.UID >= 0 {

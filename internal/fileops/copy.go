@@ -61,7 +61,11 @@ func (c Cloning) clone(src, dst string) error {
 	if err := host.CopyAttributes(pypath.Real(src), dst); err != nil {
 		return err
 	}
-	if err := os.Chmod(dst, info.Mode()); err != nil {
+	owner, err := host.Owner(dst, false)
+	if err != nil {
+		return err
+	}
+	if err := os.Chmod(dst, ModeUnder(info, owner)); err != nil {
 		return err
 	}
 	return os.Chtimes(dst, InodeOf(info).Accessed, info.ModTime())
@@ -91,14 +95,12 @@ func (c Cloning) cloneDir(src, dst string) error {
 	return nil
 }
 
-// sibling returns an unused name beside path.
-func sibling(path string) string {
-	return filepath.Join(filepath.Dir(filepath.Clean(path)), ".pinch-"+rand.Text())
-}
+// parentOf returns the folder that holds path, which may end with a separator.
+func parentOf(path string) string { return filepath.Dir(filepath.Clean(path)) }
 
 // Install has build make a file, link or folder beside path, and only then puts it in the place of what is there.
 func Install(path string, build func(temp string) error) error {
-	temp := sibling(path)
+	temp := host.TempPath(parentOf(path))
 	defer os.RemoveAll(temp)
 	if err := build(temp); err != nil {
 		if link, ok := errors.AsType[*os.LinkError](err); ok && link.New == temp {
@@ -118,7 +120,8 @@ func Rename(src, dst string) error {
 	if dstInfo, err := os.Lstat(dst); err != nil || (!dstInfo.IsDir() && !srcInfo.IsDir()) {
 		return os.Rename(src, dst)
 	}
-	aside := sibling(dst)
+	// This is no TempPath: after a kill it may be the only copy, and must not be swept away.
+	aside := filepath.Join(parentOf(dst), ".pinch-"+rand.Text()+".old~")
 	if err := os.Rename(dst, aside); err != nil {
 		return err
 	}

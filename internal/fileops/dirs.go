@@ -43,8 +43,11 @@ func MakeDirs(ctx context.Context, env *module.Env, dir string, owner Owner, mod
 }
 
 // Remove deletes a file, a link or a whole folder, and reports whether there was one. It refuses the root folder.
-func Remove(path string) (bool, error) {
-	info, err := os.Lstat(path)
+func Remove(path string) (bool, error) { return (*Tree)(nil).Remove(path) }
+
+// Remove is the function of that name for a path in the tree.
+func (t *Tree) Remove(path string) (bool, error) {
+	info, err := t.stat(path, false)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return false, nil
 	}
@@ -52,7 +55,7 @@ func Remove(path string) (bool, error) {
 		err = errors.New("it is the root folder")
 	}
 	if err == nil {
-		err = os.RemoveAll(path)
+		err = t.do(path, (*os.Root).RemoveAll, os.RemoveAll)
 	}
 	if err != nil {
 		return false, module.Errorf("Could not remove '%s': %s", path, ErrorText(err))

@@ -8,6 +8,7 @@ import (
 
 	"pinch/internal/host"
 	"pinch/internal/module"
+	"pinch/internal/pypath"
 	"pinch/internal/value"
 )
 
@@ -95,33 +96,67 @@ func (o Owner) Differences(ctx context.Context, env *module.Env, current host.Ow
 	return changes
 }
 
-// ChownTree gives root and all under it an owner, without following links. Setuid and setgid bits are kept.
-func ChownTree(root string, ids host.Ownership) error {
-	return filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+// ChownTree gives root and all under it an owner, without following links.
+func ChownTree(root string, ids host.Ownership) (err error) {
+	var tree *Tree
+	if pypath.IsDir(root) && !pypath.IsLink(root) {
+		if tree, err = OpenTree(root); err != nil {
+			return err
+		}
+		defer tree.Close()
+	}
+	return filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
 		if err != nil {
 			return err
 		}
-		info, err := entry.Info()
+		info, err := tree.stat(path, false)
 		if err != nil {
 			return err
 		}
-		return chown(path, info, ids, false)
+		return tree.chown(path, info, ids, false, ModeUnder(info, ids))
 	})
 }
 
-// chown changes the file that info describes, unless it has that owner.
-func chown(path string, info fs.FileInfo, ids host.Ownership, followSymlinks bool) error {
+// ModeUnder returns the mode that a file or its copy keeps under a new owner. Setuid and setgid bits go if a user
+// could have set them, since that user's program must not come to run as someone else.
+func ModeUnder(info fs.FileInfo, ids host.Ownership) fs.FileMode {
+	mode, current := info.Mode(), host.OwnerOf(info)
+	if current.UID == 0 || !mode.IsRegular() {
+		return mode
+	}
+	if ids.UID >= 0 && ids.UID != current.UID {
+		mode &^= fs.ModeSetuid
+	}
+	if ids.GID >= 0 && ids.GID != current.GID {
+		mode &^= fs.ModeSetgid
+	}
+	return mode
+}
+
+// chown gives the file that info describes an owner and a mode. The new owner never has the wider of the two modes.
+func (t *Tree) chown(path string, info fs.FileInfo, ids host.Ownership, followSymlinks bool, mode fs.FileMode) error {
+	have, want := host.ModeBits(info.Mode()), host.ModeBits(mode)
+	chmod := func(bits uint32) (err error) {
+		if bits != have && !IsLink(info) {
+			have, err = bits, t.chmod(path, host.FileMode(bits))
+		}
+		return err
+	}
 	current := host.OwnerOf(info)
 	if (ids.UID < 0 || ids.UID == current.UID) && (ids.GID < 0 || ids.GID == current.GID) {
-		return nil
+		return chmod(want)
 	}
-	change := os.Lchown
+	// A file system may allow only one of the two changes, so this failure is left to the last chmod to report.
+	if before := have; chmod(have&want) != nil {
+		have = before
+	}
+	change := t.lchown
 	if followSymlinks && !IsLink(info) {
 		change = os.Chown
 	}
-	err := change(path, ids.UID, ids.GID)
-	if err == nil && info.Mode()&(fs.ModeSetuid|fs.ModeSetgid) != 0 {
-		return os.Chmod(path, info.Mode())
+	if err := change(path, ids.UID, ids.GID); err != nil {
+		return err
 	}
-	return err
+	have &^= 0o6000 // chown may have cleared these
+	return chmod(want)
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
+	"path/filepath"
 
 	"pinch/internal/host"
 	"pinch/internal/module"
@@ -32,13 +32,17 @@ func (p Perms) Differences(ctx context.Context, env *module.Env, info fs.FileInf
 // Enforce gives path the metadata, or in a dry run only looks, and returns Salt's changes.
 // After an error they are those that were made before it.
 func (p Perms) Enforce(ctx context.Context, env *module.Env, path string) (*value.Dict, error) {
-	info, err := Stat(path, p.FollowSymlinks)
+	return p.enforce(ctx, env, nil, path)
+}
+
+func (p Perms) enforce(ctx context.Context, env *module.Env, tree *Tree, path string) (*value.Dict, error) {
+	info, err := tree.stat(path, p.FollowSymlinks)
 	if err != nil {
 		return value.NewDict(), module.PathError(module.Path(path), err)
 	}
 	changes := p.Differences(ctx, env, info)
 	if changes.Len() > 0 && !env.Test {
-		if err := p.set(ctx, env, path, info, changes); err != nil {
+		if err := p.set(ctx, env, tree, path, info, changes); err != nil {
 			return changes, err
 		}
 	}
@@ -49,16 +53,21 @@ func (p Perms) Enforce(ctx context.Context, env *module.Env, path string) (*valu
 }
 
 // set makes the changes, and takes those that fail out of them.
-func (p Perms) set(ctx context.Context, env *module.Env, path string, info fs.FileInfo, changes *value.Dict) error {
-	ids, err := p.IDs(ctx, env)
-	if err == nil {
-		err = chown(path, info, ids, p.FollowSymlinks)
+func (p Perms) set(ctx context.Context, env *module.Env, tree *Tree, path string, info fs.FileInfo, changes *value.Dict) error {
+	if dir, name := filepath.Split(path); tree == nil && !p.FollowSymlinks && filepath.IsLocal(name) {
+		tree, _ = OpenTree(dir) // or chmod would follow a link that has taken the file's place
+		defer tree.Close()
 	}
-	if err == nil && changes.Has("mode") {
-		err = chmod(path, p.Mode)
+	ids, err := p.IDs(ctx, env)
+	mode := ModeUnder(info, ids)
+	if err == nil && p.Mode != "" {
+		mode, err = p.Mode.Bits()
+	}
+	if err == nil {
+		err = tree.chown(path, info, ids, p.FollowSymlinks, mode)
 	}
 	// Some file systems accept these calls and do nothing, so the outcome is read back.
-	after, statErr := Stat(path, p.FollowSymlinks)
+	after, statErr := tree.stat(path, p.FollowSymlinks)
 	if statErr != nil {
 		return module.PathError(module.Path(path), statErr)
 	}
@@ -77,14 +86,6 @@ func failedChange(what string, wanted value.Value, cause error) error {
 		return module.Errorf("Failed to change %s to %s: %s", what, value.String(wanted), ErrorText(cause))
 	}
 	return module.Errorf("Failed to change %s to %s", what, value.String(wanted))
-}
-
-func chmod(path string, mode Mode) error {
-	bits, err := mode.Bits()
-	if err != nil {
-		return err
-	}
-	return os.Chmod(path, bits)
 }
 
 // WriteOptions returns the options under which a write gives a file this owner and mode from its first moment.

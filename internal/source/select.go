@@ -1,41 +1,47 @@
 package source
 
 import (
-	"slices"
 	"strings"
 
 	"pinch/internal/glob"
+	"pinch/internal/module"
 	"pinch/internal/pyre"
 )
 
-// Selected applies Salt's include_pat and exclude_pat to a name. Each pattern is a glob, or a regular expression
-// after "E@". Without any pattern to include, every name is.
-func Selected(name string, include, exclude []string) (bool, error) {
-	if slices.ContainsFunc(include, func(pattern string) bool { return pattern != "" }) {
-		if included, err := matchesAny(name, include); !included {
-			return false, err
+// Patterns are tests of a name, such as an include_pat or exclude_pat.
+type Patterns []func(name string) (bool, error)
+
+// ParsePatterns reads shell patterns, and regular expressions after "E@". It passes over empty ones.
+func ParsePatterns(given []string) (patterns Patterns, err error) {
+	for _, pattern := range given {
+		if expression, ok := strings.CutPrefix(pattern, "E@"); ok {
+			re, err := pyre.Compile(expression, 0)
+			if err != nil {
+				return nil, module.Errorf("Invalid pattern '%s': %w", pattern, err)
+			}
+			patterns = append(patterns, re.Contains)
+		} else if pattern != "" {
+			patterns = append(patterns, func(name string) (bool, error) { return glob.Match(pattern, name), nil })
 		}
 	}
-	excluded, err := matchesAny(name, exclude)
-	return !excluded && err == nil, err
+	return patterns, nil
 }
 
-func matchesAny(name string, patterns []string) (bool, error) {
-	for _, pattern := range patterns {
-		expression, isRegexp := strings.CutPrefix(pattern, "E@")
-		if !isRegexp {
-			if glob.Match(pattern, name) {
-				return true, nil
-			}
-			continue
-		}
-		re, err := pyre.Compile(expression, 0)
-		if err != nil {
-			return false, err
-		}
-		if match, err := re.Search(name); match != nil || err != nil {
-			return err == nil, err
+// Match reports whether any of the patterns fits.
+func (p Patterns) Match(name string) (bool, error) {
+	for _, test := range p {
+		if found, err := test(name); found || err != nil {
+			return found, err
 		}
 	}
 	return false, nil
+}
+
+// Selected applies an include_pat and an exclude_pat to a name. Without any pattern to include, every name is.
+func Selected(name string, include, exclude Patterns) (bool, error) {
+	if included, err := include.Match(name); err != nil || (!included && include != nil) {
+		return false, err
+	}
+	excluded, err := exclude.Match(name)
+	return !excluded && err == nil, err
 }

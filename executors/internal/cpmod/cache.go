@@ -1,6 +1,7 @@
 package cpmod
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -78,6 +79,11 @@ func cacheDir(ctx context.Context, env *module.Env, a cacheDirArgs) (value.Value
 	if err != nil {
 		return nil, err
 	}
+	include, badInclude := source.ParsePatterns(a.IncludePat)
+	exclude, badExclude := source.ParsePatterns(a.ExcludePat)
+	if err := cmp.Or(badInclude, badExclude); err != nil {
+		return nil, err
+	}
 	saltenv, prefix := u.Env(env, a.Saltenv), strings.TrimRight(u.Path, "/")+"/"
 	names, err := env.Files.List(ctx, saltenv, prefix)
 	if err != nil {
@@ -85,7 +91,7 @@ func cacheDir(ctx context.Context, env *module.Env, a cacheDirArgs) (value.Value
 	}
 	paths := value.NewList()
 	for _, name := range names {
-		if selected, err := source.Selected(name, a.IncludePat, a.ExcludePat); err != nil {
+		if selected, err := source.Selected(name, include, exclude); err != nil {
 			return nil, err
 		} else if !selected {
 			continue

@@ -5,44 +5,19 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"pinch/internal/fileops"
-	"pinch/internal/glob"
 	"pinch/internal/module"
 	"pinch/internal/pypath"
-	"pinch/internal/pyre"
+	"pinch/internal/source"
 	"pinch/internal/value"
 )
 
-// pathPatterns is an include_pat or exclude_pat: shell patterns, or regular expressions after "E@".
-type pathPatterns []func(path string) (bool, error)
-
-func patternsOf(given value.Value) (patterns pathPatterns, err error) {
+func patternsOf(given value.Value) (source.Patterns, error) {
 	if !value.Truth(given) {
 		return nil, nil
 	}
-	for _, pattern := range value.Strings(given) {
-		test := func(path string) (bool, error) { return glob.Match(pattern, path), nil }
-		if expression, ok := strings.CutPrefix(pattern, "E@"); ok {
-			re, err := pyre.Compile(expression, 0)
-			if err != nil {
-				return nil, module.Errorf("Invalid pattern '%s': %w", pattern, err)
-			}
-			test = re.Contains
-		}
-		patterns = append(patterns, test)
-	}
-	return patterns, nil
-}
-
-func (p pathPatterns) match(path string) (bool, error) {
-	for _, test := range p {
-		if found, err := test(path); found || err != nil {
-			return found, err
-		}
-	}
-	return false, nil
+	return source.ParsePatterns(value.Strings(given))
 }
 
 // pathSet holds clean paths together with the folders above them.
@@ -57,6 +32,9 @@ func (s pathSet) add(path string) {
 // findStrays lists what lies under root and is neither managed, nor excluded, nor the work of a required state,
 // nor a folder that holds any of those. A folder comes before what is in it.
 func findStrays(ctx context.Context, env *module.Env, root string, managed []string, require []value.Value, exclude value.Value) ([]string, error) {
+	if resolved := pypath.Real(root); resolved == filepath.Dir(resolved) {
+		return nil, module.Errorf(`Refusing to clean "%s"`, resolved)
+	}
 	excluded, err := patternsOf(exclude)
 	if err != nil {
 		return nil, err
@@ -72,7 +50,7 @@ func findStrays(ctx context.Context, env *module.Env, root string, managed []str
 	paths := everythingUnder(root)
 	for _, path := range paths {
 		relative, _ := filepath.Rel(root, path)
-		if spared, err := excluded.match(relative); err != nil {
+		if spared, err := excluded.Match(relative); err != nil {
 			return nil, err
 		} else if spared {
 			kept.add(path)
@@ -121,9 +99,17 @@ func requiredPaths(ctx context.Context, env *module.Env, root string, require []
 }
 
 // removeStrays returns the paths that it removed itself, and not along with their folder.
-func removeStrays(strays []string) (removed []string, err error) {
+func removeStrays(root string, strays []string) (removed []string, err error) {
+	if len(strays) == 0 {
+		return nil, nil
+	}
+	tree, err := fileops.OpenTree(root)
+	if err != nil {
+		return nil, err
+	}
+	defer tree.Close()
 	for _, path := range strays {
-		existed, err := fileops.Remove(path)
+		existed, err := tree.Remove(path)
 		if err != nil {
 			return removed, err
 		}

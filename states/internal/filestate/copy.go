@@ -54,7 +54,9 @@ func copyPath(ctx context.Context, env *module.Env, a copyArgs) (module.Result, 
 	}
 	perms := fileops.Perms{Owner: fileops.OwnerFrom(ctx, env, info), Mode: fileops.ModeFrom(info.Mode())}
 	if !a.Preserve {
-		perms.Owner, perms.Mode = completed(ctx, env, a.owner(a.ownerAlias)), cmp.Or(fileops.ModeOf(a.Mode), perms.Mode)
+		perms.Owner = completed(ctx, env, a.owner(a.ownerAlias))
+		ids, _ := perms.IDs(ctx, env) // needOwner reports an unknown name
+		perms.Mode = cmp.Or(fileops.ModeOf(a.Mode), fileops.ModeFrom(fileops.ModeUnder(info, ids)))
 	}
 	if err := needOwner(ctx, env, perms.Owner); err != nil {
 		return refused(err)

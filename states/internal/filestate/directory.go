@@ -164,7 +164,11 @@ func (f *folder) create(ctx context.Context, env *module.Env) (module.Result, er
 	case !f.MakeDirs && !pypath.IsDir(pypath.Dir(f.path)):
 		return module.Result{}, fmt.Errorf("No directory to create %s in", f.path)
 	}
-	return module.Changed("", f.changes), fileops.MakeDirs(ctx, env, f.path, f.perms.Owner, f.perms.Mode)
+	err := fileops.MakeDirs(ctx, env, f.path, f.perms.Owner, f.perms.Mode)
+	if !pypath.IsDir(f.path) {
+		f.changes.Delete(f.path)
+	}
+	return module.Changed("", f.changes), err
 }
 
 func forecast(changes *value.Dict) string {
@@ -234,23 +238,28 @@ func (f *folder) survey(ctx context.Context, env *module.Env) (strays []string, 
 
 func (f *folder) update(ctx context.Context, env *module.Env, strays []string) (module.Result, error) {
 	var problems []string
-	enforce := func(path string, perms fileops.Perms) {
-		made, err := perms.Enforce(ctx, env, path)
+	enforce := func(tree *fileops.Tree, path string, perms fileops.Perms) {
+		made, err := tree.Enforce(ctx, env, perms, path)
 		if f.changes.Update(made); err != nil && pypath.Lexists(path) {
 			problems = append(problems, path+": "+err.Error())
 		}
 	}
 	if !f.ChildrenOnly {
-		enforce(f.path, f.perms)
+		enforce(nil, f.path, f.perms)
 	}
 	if f.recurses("silent") {
 		f.changes = value.DictOf("recursion", "Changes silenced")
 	}
+	tree, err := fileops.OpenTree(f.path)
+	if err != nil && len(f.inherited) > 0 {
+		return module.Result{}, err
+	}
+	defer tree.Close()
 	for path, perms := range f.descendants() {
-		enforce(path, perms)
+		enforce(tree, path, perms)
 	}
 	result := f.verdict()
-	removed, err := removeStrays(strays)
+	removed, err := removeStrays(f.path, strays)
 	if len(removed) > 0 {
 		f.changes.Set("removed", removed)
 		result.Comment = "Files cleaned from directory " + f.path

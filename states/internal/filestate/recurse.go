@@ -112,7 +112,7 @@ func (a *recurseArgs) clean(ctx context.Context, env *module.Env, wanted *tree, 
 		return
 	}
 	if err == nil {
-		if strays, err = removeStrays(strays); len(strays) > 0 {
+		if strays, err = removeStrays(string(a.Name), strays); len(strays) > 0 {
 			all.changes.Set("removed", strays)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"math"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"pinch/internal/module"
 	"pinch/internal/pypath"
 	"pinch/internal/pyre"
+	"pinch/internal/source"
 	"pinch/internal/value"
 )
 
@@ -52,8 +54,15 @@ func tidied(_ context.Context, env *module.Env, a tidiedArgs) (module.Result, er
 	case env.Test:
 		return pendingf(value.DictOf("removed", doomed), "%s is set for tidy", a.Name)
 	}
+	var tree *fileops.Tree
+	if !a.FollowLinks {
+		if tree, err = fileops.OpenTree(string(a.Name)); err != nil {
+			return refused(err)
+		}
+		defer tree.Close()
+	}
 	for i, path := range doomed {
-		if _, err := fileops.Remove(path); err != nil {
+		if _, err := tree.Remove(path); err != nil {
 			return module.Failed(err.Error()).WithChanges(value.DictOf("removed", doomed[:i])), nil
 		}
 	}
@@ -70,18 +79,22 @@ func (a tidiedArgs) doomed() (paths []string, err error) {
 	if err := cmp.Or(badMatch, badExclude, badSize); err != nil {
 		return nil, err
 	}
+	kept := pathSet{}
 	for level := range pypath.WalkUp(string(a.Name), a.FollowLinks) {
 		for _, path := range slices.Concat(level.Files, level.Dirs) {
 			name := path
 			if !a.FullPathMatch {
 				name = pypath.Base(path)
 			}
-			chosen, errChosen := included.match(name)
-			spared, errSpared := excluded.match(name)
+			chosen, errChosen := included.Match(name)
+			spared, errSpared := excluded.Match(name)
 			if err := cmp.Or(errChosen, errSpared); err != nil {
 				return nil, err
 			}
-			if info, err := os.Lstat(path); chosen && !spared && err == nil && a.isDue(info, size) {
+			if spared {
+				kept.add(path)
+			}
+			if info, err := os.Lstat(path); chosen && !kept[filepath.Clean(path)] && err == nil && a.isDue(info, size) {
 				paths = append(paths, path)
 			}
 		}
@@ -90,7 +103,7 @@ func (a tidiedArgs) doomed() (paths []string, err error) {
 }
 
 // matchersOf compiles regular expressions that must match at the start.
-func matchersOf(expressions []string) (patterns pathPatterns, err error) {
+func matchersOf(expressions []string) (patterns source.Patterns, err error) {
 	for _, expression := range expressions {
 		re, err := pyre.Compile(expression, 0)
 		if err != nil {

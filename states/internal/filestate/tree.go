@@ -13,6 +13,7 @@ import (
 
 	"pinch/internal/fileops"
 	"pinch/internal/module"
+	"pinch/internal/source"
 	"pinch/internal/value"
 )
 
@@ -21,7 +22,7 @@ var errNoSource = errors.New("none of the specified sources were found")
 // tree is what a file.recurse should leave under its root.
 type tree struct {
 	root                    string
-	include, exclude        pathPatterns
+	include, exclude        source.Patterns
 	maxDepth                *int
 	keepLinks, includeEmpty bool
 	files, links            map[string]string // by local path: the source, or the target
@@ -137,19 +138,18 @@ func (t *tree) addDir(local string) {
 }
 
 // eachFree visits the entries that pass the filters and whose local place is free.
-func (t *tree) eachFree(source serverDir, entries []string, visit func(remote, local string)) error {
+func (t *tree) eachFree(from serverDir, entries []string, visit func(remote, local string)) error {
 	for _, remote := range entries {
-		relative, inside := strings.CutPrefix(remote, source.prefix)
+		relative, inside := strings.CutPrefix(remote, from.prefix)
 		// A path that leads out of the root is never followed, whatever the server says.
 		if !inside || !filepath.IsLocal(relative) || (t.maxDepth != nil && strings.Count(relative, "/") > *t.maxDepth) {
 			continue
 		}
-		included, badInclude := t.include.match(relative)
-		excluded, badExclude := t.exclude.match(relative)
-		if err := cmp.Or(badInclude, badExclude); err != nil {
+		selected, err := source.Selected(relative, t.include, t.exclude)
+		if err != nil {
 			return err
 		}
-		if local := filepath.Join(t.root, relative); (included || t.include == nil) && !excluded && !t.taken(local) {
+		if local := filepath.Join(t.root, relative); selected && !t.taken(local) {
 			visit(remote, local)
 		}
 	}
