@@ -4,6 +4,7 @@ import (
 	"context"
 	"io/fs"
 
+	"pinch/internal/host"
 	"pinch/internal/module"
 	"pinch/internal/pypath"
 	"pinch/internal/value"
@@ -37,6 +38,14 @@ type Plan struct {
 
 // Plan compares the file with how it should be. It writes nothing, and fetches nothing for a file that is right.
 func (m *Managed) Plan(ctx context.Context, env *module.Env) (Plan, error) {
+	plan, err := m.compare(ctx, env)
+	if err == nil && m.FollowSymlinks && plan.Changes.Len() > 0 {
+		_, err = host.FollowLinks(m.Name)
+	}
+	return plan, err
+}
+
+func (m *Managed) compare(ctx context.Context, env *module.Env) (Plan, error) {
 	plan := Plan{Changes: value.NewDict()}
 	info, err := Stat(m.Name, m.FollowSymlinks)
 	switch {

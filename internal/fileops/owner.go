@@ -3,7 +3,6 @@ package fileops
 import (
 	"context"
 	"io/fs"
-	"os"
 	"path/filepath"
 
 	"pinch/internal/host"
@@ -113,7 +112,7 @@ func ChownTree(root string, ids host.Ownership) (err error) {
 		if err != nil {
 			return err
 		}
-		return tree.chown(path, info, ids, false, ModeUnder(info, ids))
+		return tree.chown(path, info, ids, ModeUnder(info, ids))
 	})
 }
 
@@ -134,7 +133,7 @@ func ModeUnder(info fs.FileInfo, ids host.Ownership) fs.FileMode {
 }
 
 // chown gives the file that info describes an owner and a mode. The new owner never has the wider of the two modes.
-func (t *Tree) chown(path string, info fs.FileInfo, ids host.Ownership, followSymlinks bool, mode fs.FileMode) error {
+func (t *Tree) chown(path string, info fs.FileInfo, ids host.Ownership, mode fs.FileMode) error {
 	have, want := host.ModeBits(info.Mode()), host.ModeBits(mode)
 	chmod := func(bits uint32) (err error) {
 		if bits != have && !IsLink(info) {
@@ -150,11 +149,7 @@ func (t *Tree) chown(path string, info fs.FileInfo, ids host.Ownership, followSy
 	if before := have; chmod(have&want) != nil {
 		have = before
 	}
-	change := t.lchown
-	if followSymlinks && !IsLink(info) {
-		change = os.Chown
-	}
-	if err := change(path, ids.UID, ids.GID); err != nil {
+	if err := t.lchown(path, ids.UID, ids.GID); err != nil {
 		return err
 	}
 	have &^= 0o6000 // chown may have cleared these

@@ -41,6 +41,14 @@ func (p Perms) enforce(ctx context.Context, env *module.Env, tree *Tree, path st
 		return value.NewDict(), module.PathError(module.Path(path), err)
 	}
 	changes := p.Differences(ctx, env, info)
+	if changes.Len() > 0 && p.FollowSymlinks && !IsLink(info) {
+		end, err := host.FollowLinks(path)
+		if err != nil {
+			return value.NewDict(), module.Errorf("%w", err)
+		}
+		p.FollowSymlinks = false
+		return p.enforce(ctx, env, nil, end)
+	}
 	if changes.Len() > 0 && !env.Test {
 		if err := p.set(ctx, env, tree, path, info, changes); err != nil {
 			return changes, err
@@ -54,7 +62,7 @@ func (p Perms) enforce(ctx context.Context, env *module.Env, tree *Tree, path st
 
 // set makes the changes, and takes those that fail out of them.
 func (p Perms) set(ctx context.Context, env *module.Env, tree *Tree, path string, info fs.FileInfo, changes *value.Dict) error {
-	if dir, name := filepath.Split(path); tree == nil && !p.FollowSymlinks && filepath.IsLocal(name) {
+	if dir, name := filepath.Split(path); tree == nil && filepath.IsLocal(name) {
 		tree, _ = OpenTree(dir) // or chmod would follow a link that has taken the file's place
 		defer tree.Close()
 	}
@@ -64,7 +72,7 @@ func (p Perms) set(ctx context.Context, env *module.Env, tree *Tree, path string
 		mode, err = p.Mode.Bits()
 	}
 	if err == nil {
-		err = tree.chown(path, info, ids, p.FollowSymlinks, mode)
+		err = tree.chown(path, info, ids, mode)
 	}
 	// Some file systems accept these calls and do nothing, so the outcome is read back.
 	after, statErr := tree.stat(path, p.FollowSymlinks)

@@ -9,7 +9,11 @@ import (
 // write to the file lose nothing. A full disk leaves the file as it was.
 func AppendFile(path string, data []byte) error {
 	defer noteChange()
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+	target, err := FollowLinks(path)
+	if err != nil {
+		return blame(path, err)
+	}
+	file, err := os.OpenFile(target, os.O_WRONLY|os.O_APPEND|noFollow, 0)
 	if err != nil {
 		return err
 	}

@@ -25,7 +25,7 @@ type WriteOptions struct {
 	// AttributesOf, unless empty, is the file whose ACL and extended attributes this one gets. It needs a Mode.
 	AttributesOf string
 
-	// FollowSymlinks writes to where a link points, even if nothing is there yet. Otherwise the file replaces the link.
+	// FollowSymlinks writes to where a link points, as FollowLinks finds it. Otherwise the file replaces the link.
 	FollowSymlinks bool
 	// Fresh takes over nothing from the file that is replaced, whatever its type.
 	Fresh bool
@@ -105,7 +105,7 @@ type write struct {
 func beginWrite(path string, opts WriteOptions) (w *write, err error) {
 	w = &write{WriteOptions: opts, target: path}
 	if opts.FollowSymlinks {
-		if w.target, err = followLinks(path); err != nil {
+		if w.target, err = FollowLinks(path); err != nil {
 			return nil, err
 		}
 	}
@@ -148,22 +148,6 @@ func folderOf(path string) string {
 		return dir
 	}
 	return "." + string(os.PathSeparator)
-}
-
-// followLinks returns where a chain of links ends, which need not exist.
-func followLinks(path string) (string, error) {
-	const maxLinks = 40 // as in Linux
-	for range maxLinks {
-		next, err := os.Readlink(path)
-		if err != nil {
-			return path, nil
-		}
-		if !filepath.IsAbs(next) {
-			next = folderOf(path) + next
-		}
-		path = next
-	}
-	return "", syscall.ELOOP
 }
 
 func (w *write) finalMode() (mode fs.FileMode, chosen bool) {

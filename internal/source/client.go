@@ -34,6 +34,16 @@ func NewHTTPClient(cfg *config.Config, skipVerify bool) (*http.Client, error) {
 	connectTimeout := cmp.Or(cfg.Seconds("http_connect_timeout"), 20*time.Second)
 	return &http.Client{
 		Timeout: cmp.Or(cfg.Seconds("http_request_timeout"), time.Hour),
+		CheckRedirect: func(request *http.Request, earlier []*http.Request) error {
+			const maxRedirects = 10
+			if len(earlier) >= maxRedirects {
+				return fmt.Errorf("stopped after %d redirects", maxRedirects)
+			}
+			if earlier[0].Header.Get("Referer") == "" {
+				request.Header.Del("Referer") // Go would pass the first URL on, with any token in its query
+			}
+			return nil
+		},
 		Transport: &http.Transport{
 			Proxy:               proxyOf(cfg),
 			DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,

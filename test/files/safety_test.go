@@ -64,6 +64,29 @@ func TestAUsersProgramDoesNotBecomeSetuidRoot(t *testing.T) {
 	}
 }
 
+func TestAUsersLinkLeadsOnlyToThatUsersFiles(t *testing.T) {
+	testenv.NeedRoot(t)
+	m, dir := newMinion(t), t.TempDir()
+	shell(t, dir, "chmod 755 .; mkdir home etc")
+	planted := m.samples(dir + "/home")
+	planted[dir+"/home/owner"] = edit{"managed", "user: 1, replace: False"}
+	planted[dir+"/home/folder"] = edit{"directory", "user: 1, follow_symlinks: True"}
+	planted[dir+"/home/new"] = edit{"managed", "user: 1, contents: x"}
+	shell(t, dir, `mv home/* etc; touch etc/owner; mkdir etc/folder; ln -s $PWD/etc/* $PWD/etc/new home
+		touch home/own etc/given; ln -s own home/to-own; ln -s etc/given by-root; chown -hR 1 home by-root`)
+	const describe = `find etc home -printf '%p %U %m %s %T@\n'`
+	before := shell(t, dir, describe)
+	if out, _ := m.applying(planted).Output(); strings.Count(string(out), "that its owner does not own") != len(planted) {
+		t.Errorf("not all were refused:\n%s", out)
+	}
+	if after := shell(t, dir, describe); after != before {
+		t.Errorf("before:\n%s\nafter:\n%s", before, after)
+	}
+	m.apply(map[string]edit{dir + "/home/to-own": {"managed", "contents: x"}, dir + "/by-root": {"managed", "contents: x"}})
+	wantContent(t, dir+"/home/own", "x\n")
+	wantContent(t, dir+"/etc/given", "x\n")
+}
+
 func TestTidiedSparesTheFolderOfAnExcludedFile(t *testing.T) {
 	m, dir := newMinion(t), t.TempDir()
 	shell(t, dir, "mkdir -p a/b c; touch a/b/keep a/b/drop c/drop")
