@@ -48,7 +48,7 @@ func blockreplace(_ context.Context, _ *module.Env, a blockreplaceArgs) (value.V
 	}
 	edited, err := block.Apply(file.Text)
 	if err == nil && edited != file.Text && !a.DryRun {
-		err = save(file, edited, a.Backup)
+		err = save(a.Path, file, edited, a.Backup)
 	}
 	if err != nil {
 		return nil, err
@@ -96,7 +96,7 @@ func line(_ context.Context, env *module.Env, a lineArgs) (value.Value, error) {
 		suffix = value.Str(time.Now().Format(".2006-01-02-15-04-05"))
 	}
 	if !env.Test {
-		err = save(file, edited, suffix)
+		err = save(a.Path, file, edited, suffix)
 	}
 	return outcome(file.Text, edited, a.ShowChanges), err
 }
@@ -153,5 +153,5 @@ func commentLine(_ context.Context, _ *module.Env, a commentLineArgs) (value.Val
 	if err != nil || changes == "" {
 		return value.False, err
 	}
-	return value.Str(changes), save(file, edited, a.Backup)
+	return value.Str(changes), save(a.Path, file, edited, a.Backup)
 }

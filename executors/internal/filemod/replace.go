@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"pinch/internal/fileops"
+	"pinch/internal/host"
 	"pinch/internal/module"
 	"pinch/internal/pypath"
 	"pinch/internal/pyre"
@@ -56,7 +57,7 @@ func replace(_ context.Context, _ *module.Env, a replaceArgs) (value.Value, erro
 		return nil, err
 	}
 	if edited != file.Text && !a.DryRun {
-		if err := save(file, edited, a.Backup); err != nil {
+		if err := save(a.Path, file, edited, a.Backup); err != nil {
 			return nil, err
 		}
 		if err := linkBackup(string(a.Path), a.Backup); err != nil {
@@ -103,7 +104,11 @@ func openText(path, encoding string) (*textedit.File, error) {
 }
 
 // save writes an edit, and keeps the old content under a suffix unless that is false or empty.
-func save(file *textedit.File, text string, suffix value.Value) error {
+// The file may have been opened where the given path leads, so the links on the way are checked here.
+func save(given module.Path, file *textedit.File, text string, suffix value.Value) error {
+	if _, err := host.FollowLinks(string(given)); err != nil {
+		return module.Errorf("Unable to write file '%s'. Exception: %w", given, err)
+	}
 	backup := ""
 	if value.Truth(suffix) {
 		backup = file.Path + value.String(suffix)

@@ -118,5 +118,5 @@ func psed(_ context.Context, _ *module.Env, a psedArgs) (value.Value, error) {
 			return nil, err
 		}
 	}
-	return nil, save(file, strings.Join(parts, ""), a.Backup)
+	return nil, save(a.Path, file, strings.Join(parts, ""), a.Backup)
 }
