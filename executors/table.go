@@ -20,6 +20,8 @@ import (
 	"pinch/executors/internal/grainsmod"
 	"pinch/executors/internal/groupmod"
 	"pinch/executors/internal/hashutilmod"
+	"pinch/executors/internal/hostsmod"
+	"pinch/executors/internal/inimod"
 	"pinch/executors/internal/iptablesmod"
 	"pinch/executors/internal/jinjamod"
 	"pinch/executors/internal/keymod"
@@ -31,6 +33,7 @@ import (
 	"pinch/executors/internal/mountmod"
 	"pinch/executors/internal/pillarmod"
 	"pinch/executors/internal/pinchmod"
+	"pinch/executors/internal/pipmod"
 	"pinch/executors/internal/randommod"
 	"pinch/executors/internal/rpmmod"
 	"pinch/executors/internal/saltutilmod"
@@ -46,6 +49,7 @@ import (
 	"pinch/executors/internal/testmod"
 	"pinch/executors/internal/timezonemod"
 	"pinch/executors/internal/usermod"
+	"pinch/executors/internal/virtualenvmod"
 	"pinch/executors/internal/yummod"
 	"pinch/internal/git"
 	"pinch/internal/module"
@@ -72,6 +76,8 @@ func Table() []module.Provider {
 		{Name: "grains", Funcs: grainsmod.Funcs},
 		{Name: "group", Funcs: groupmod.Funcs, Available: shadowutils.Available},
 		{Name: "hashutil", Funcs: hashutilmod.Funcs},
+		{Name: "hosts", Funcs: hostsmod.Funcs},
+		{Name: "ini", Funcs: inimod.Funcs},
 		{Name: "iptables", Funcs: iptablesmod.Funcs, Available: systool.NeedsProgram("iptables")},
 		{Name: "jinja", Funcs: jinjamod.Funcs},
 		{Name: "kmod", Funcs: kmodmod.Funcs, Available: systool.OnLinux},
@@ -84,6 +90,7 @@ func Table() []module.Provider {
 		{Name: "mine", Funcs: minemod.Funcs},
 		{Name: "mount", Funcs: mountmod.Funcs, Available: systool.OnLinux},
 		{Name: "pillar", Funcs: pillarmod.Funcs},
+		{Name: "pip", Funcs: pipmod.Funcs},
 		{Name: "pkg", Funcs: aptmod.Funcs, Available: aptmod.Available},
 		{Name: "pkg", Funcs: yummod.Funcs, Available: yummod.Available},
 		{Name: "random", Funcs: randommod.Funcs},
@@ -102,5 +109,6 @@ func Table() []module.Provider {
 		{Name: "event", Funcs: eventmod.Funcs},
 		{Name: "pinch", Funcs: pinchmod.Funcs},
 		{Name: "saltutil", Funcs: saltutilmod.Funcs},
+		{Name: "virtualenv", Funcs: virtualenvmod.Funcs},
 	}
 }

@@ -17,6 +17,8 @@ import (
 	"pinch/states/internal/gitstate"
 	"pinch/states/internal/grainsstate"
 	"pinch/states/internal/groupstate"
+	"pinch/states/internal/hoststate"
+	"pinch/states/internal/inistate"
 	"pinch/states/internal/iptablesstate"
 	"pinch/states/internal/kmodstate"
 	"pinch/states/internal/knownhostsstate"
@@ -24,6 +26,7 @@ import (
 	"pinch/states/internal/modulestate"
 	"pinch/states/internal/mountstate"
 	"pinch/states/internal/pinchstate"
+	"pinch/states/internal/pipstate"
 	"pinch/states/internal/pkgrepostate"
 	"pinch/states/internal/pkgstate"
 	"pinch/states/internal/saltutilstate"
@@ -33,6 +36,7 @@ import (
 	"pinch/states/internal/teststate"
 	"pinch/states/internal/timezonestate"
 	"pinch/states/internal/userstate"
+	"pinch/states/internal/virtualenvstate"
 )
 
 // Table lists every state module.
@@ -51,12 +55,15 @@ func Table() []module.Provider {
 		{Name: "git", Funcs: gitstate.Funcs, Available: git.Available},
 		{Name: "grains", Funcs: grainsstate.Funcs},
 		{Name: "group", Funcs: groupstate.Funcs},
+		{Name: "host", Funcs: hoststate.Funcs},
+		{Name: "ini", Funcs: inistate.Funcs},
 		{Name: "iptables", Funcs: iptablesstate.Funcs, Available: systool.NeedsFunction("iptables.version")},
 		{Name: "kmod", Funcs: kmodstate.Funcs, Available: systool.NeedsFunction("kmod.available")},
 		{Name: "locale", Funcs: localestate.Funcs, Available: systool.NeedsFunction("locale.get_locale")},
 		{Name: "mount", Funcs: mountstate.Funcs, Available: systool.NeedsFunction("mount.active")},
 		{Name: "pinch", Funcs: pinchstate.Funcs},
 		{Name: "module", Funcs: modulestate.Funcs},
+		{Name: "pip", Funcs: pipstate.Funcs},
 		{Name: "pkg", Funcs: pkgstate.Funcs, Available: pkgstate.Available},
 		{Name: "pkgrepo", Funcs: pkgrepostate.Funcs, Available: pkgrepostate.Available},
 		{Name: "saltutil", Funcs: saltutilstate.Funcs},
@@ -67,5 +74,6 @@ func Table() []module.Provider {
 		{Name: "test", Funcs: teststate.Funcs},
 		{Name: "timezone", Funcs: timezonestate.Funcs, Available: systool.NeedsFunction("timezone.get_zone")},
 		{Name: "user", Funcs: userstate.Funcs},
+		{Name: "virtualenv", Funcs: virtualenvstate.Funcs},
 	}
 }
