@@ -67,12 +67,13 @@ func TestAUsersProgramDoesNotBecomeSetuidRoot(t *testing.T) {
 func TestAUsersLinkLeadsOnlyToThatUsersFiles(t *testing.T) {
 	testenv.NeedRoot(t)
 	m, dir := newMinion(t), t.TempDir()
-	shell(t, dir, "chmod 755 .; mkdir home etc")
+	shell(t, dir, "chmod 755 .; mkdir home etc "+m.root+"/tree")
 	planted := m.samples(dir + "/home")
 	planted[dir+"/home/owner"] = edit{"managed", "user: 1, replace: False"}
 	planted[dir+"/home/folder"] = edit{"directory", "user: 1, follow_symlinks: True"}
+	planted[dir+"/home/tree"] = edit{"recurse", "user: 1, source: 'salt://tree', clean: True"}
 	planted[dir+"/home/new"] = edit{"managed", "user: 1, contents: x"}
-	shell(t, dir, `mv home/* etc; touch etc/owner; mkdir etc/folder; ln -s $PWD/etc/* $PWD/etc/new home
+	shell(t, dir, `mv home/* etc; touch etc/owner; mkdir etc/folder etc/tree; ln -s $PWD/etc/* $PWD/etc/new home
 		touch home/own etc/given; ln -s own home/to-own; ln -s etc/given by-root; chown -hR 1 home by-root`)
 	const describe = `find etc home -printf '%p %U %m %s %T@\n'`
 	before := shell(t, dir, describe)

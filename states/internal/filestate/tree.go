@@ -13,6 +13,7 @@ import (
 
 	"pinch/internal/fileops"
 	"pinch/internal/module"
+	"pinch/internal/pypath"
 	"pinch/internal/source"
 	"pinch/internal/value"
 )
@@ -124,12 +125,24 @@ func (t *tree) add(ctx context.Context, env *module.Env, source serverDir) error
 		t.dropLinksToEmptyDirs(source, dirs)
 		return nil
 	}
+	if err := t.addRoot(); err != nil {
+		return err
+	}
 	// The deepest come last, so that none counts as needed by another before it is added itself.
 	return t.eachFree(source, dirs, func(_, local string) {
 		if !t.supplanted[local] {
 			t.addDir(local)
 		}
 	})
+}
+
+// addRoot has the root get the state's owner and mode even with no file directly in it. Salt calls it "root/.".
+func (t *tree) addRoot() error {
+	selected, err := source.Selected(".", t.include, t.exclude)
+	if selected {
+		t.dirs[pypath.Join(t.root, ".")] = true
+	}
+	return err
 }
 
 func (t *tree) addDir(local string) {
