@@ -2,6 +2,7 @@ package archive
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -107,10 +108,10 @@ func outsideError(name string) error {
 
 // ListError words a failure of List as Salt does.
 func ListError(name string, err error) string {
-	switch err { //nolint:errorlint // neither is ever wrapped
-	case ErrNotZip:
+	switch {
+	case errors.Is(err, ErrNotZip):
 		return name + " is not a ZIP file"
-	case ErrNotTar:
+	case errors.Is(err, ErrNotTar):
 		return "Unable to list contents of " + name + ". If this is an XZ-compressed tar archive, install XZ Utils to " +
 			"enable listing its contents. If it is compressed using something other than XZ, it may be necessary to " +
 			"specify CLI options to decompress the archive. See the documentation for details."

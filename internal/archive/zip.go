@@ -20,7 +20,7 @@ import (
 )
 
 // ErrNotZip says that a file has no zip directory.
-var ErrNotZip = errors.New("File is not a zip file") //nolint:staticcheck // Python's words, which Salt passes on
+var ErrNotZip = errors.New("File is not a zip file")
 
 const (
 	encryptedFlag  = 1 << 0
@@ -151,7 +151,7 @@ func decrypt(raw io.Reader, file *zip.File, password string) (io.Reader, error) 
 	}
 	check := byte(file.CRC32 >> 24)
 	if file.Flags&descriptorFlag != 0 {
-		check = byte(file.ModifiedTime >> 8) //nolint:staticcheck // the check is on the stored DOS time
+		check = byte(file.ModifiedTime >> 8)
 	}
 	if header[11] != check {
 		return nil, entryError{"Bad password for file", file.Name}

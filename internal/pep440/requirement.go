@@ -34,7 +34,7 @@ func ParseRequirement(text string) (Requirement, error) {
 		return r, nil
 	}
 	if head == nil {
-		return Requirement{}, fmt.Errorf("Invalid requirement: '%s'", text) //nolint:staticcheck // pip's words
+		return Requirement{}, fmt.Errorf("Invalid requirement: '%s'", text)
 	}
 	r := Requirement{Name: Normalize(head[1])}
 	clauses, _, _ := strings.Cut(head[2], ";")
@@ -42,7 +42,7 @@ func ParseRequirement(text string) (Requirement, error) {
 	for clause := range strings.FieldsFuncSeq(strings.Trim(clauses, "() "), func(r rune) bool { return r == ',' }) {
 		m := clausePattern.FindStringSubmatch(clause)
 		if m == nil {
-			return Requirement{}, fmt.Errorf("Invalid requirement: '%s'", text) //nolint:staticcheck // pip's words
+			return Requirement{}, fmt.Errorf("Invalid requirement: '%s'", text)
 		}
 		r.Clauses = append(r.Clauses, Clause{m[1], m[2]})
 	}
