@@ -5,7 +5,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"sync"
 
 	"pinch/internal/netinfo"
 	"pinch/internal/value"
@@ -41,7 +40,7 @@ func names(ctx context.Context, s *system) (*value.Dict, error) {
 		"fqdn_ip4", usable(netinfo.IPv4), "fqdn_ip6", usable(netinfo.IPv6), "fqdns", value.NewList(),
 	)
 	if s.cfg.Bool("enable_fqdns_grains") {
-		grains.Set("fqdns", allNames(ctx, all))
+		grains.Set("fqdns", netinfo.AllNames(ctx, all))
 	}
 	return grains, nil
 }
@@ -51,22 +50,6 @@ func appendNew(texts []string, text string) []string {
 		return texts
 	}
 	return append(texts, text)
-}
-
-func allNames(ctx context.Context, all []netinfo.Interface) []string {
-	addrs := slices.Concat(netinfo.Addresses(all, netinfo.IPv4, false), netinfo.Addresses(all, netinfo.IPv6, false))
-	found := make([]string, len(addrs))
-	var running sync.WaitGroup
-	for i, addr := range addrs {
-		running.Go(func() {
-			if name := netinfo.ReverseName(ctx, addr); name != addr {
-				found[i] = name
-			}
-		})
-	}
-	running.Wait()
-	slices.Sort(found)
-	return slices.DeleteFunc(slices.Compact(found), func(name string) bool { return name == "" })
 }
 
 func interfaces(_ context.Context, s *system) (*value.Dict, error) {

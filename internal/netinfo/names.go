@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -61,4 +62,21 @@ func FQDN(ctx context.Context, name string) string {
 		return strings.TrimSuffix(canonical, ".")
 	}
 	return ReverseName(ctx, name)
+}
+
+// AllNames returns the sorted names of the addresses on some interfaces, apart from the loopback addresses.
+func AllNames(ctx context.Context, all []Interface) []string {
+	addrs := slices.Concat(Addresses(all, IPv4, false), Addresses(all, IPv6, false))
+	found := make([]string, len(addrs))
+	var running sync.WaitGroup
+	for i, addr := range addrs {
+		running.Go(func() {
+			if name := ReverseName(ctx, addr); name != addr {
+				found[i] = name
+			}
+		})
+	}
+	running.Wait()
+	slices.Sort(found)
+	return slices.DeleteFunc(slices.Compact(found), func(name string) bool { return name == "" })
 }

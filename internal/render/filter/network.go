@@ -1,15 +1,13 @@
 package filter
 
 import (
-	"encoding/hex"
 	"fmt"
 	"math/big"
-	"net"
 	"net/netip"
 	"slices"
-	"strconv"
 	"strings"
 
+	"pinch/internal/netinfo"
 	"pinch/internal/py"
 	"pinch/internal/pyrand"
 	"pinch/internal/value"
@@ -49,27 +47,9 @@ func parseAddress(v value.Value) (address, bool) {
 	addr, err := netip.ParseAddr(host)
 	a := address{addr, addr.BitLen(), hasPrefix}
 	if hasPrefix {
-		a.bits = prefixLength(mask, addr.Is4())
+		a.bits = netinfo.PrefixLength(mask, addr.Is4())
 	}
 	return a, err == nil && a.bits >= 0 && a.bits <= addr.BitLen()
-}
-
-// prefixLength reads "24", and for IPv4 also "255.255.255.0" and "0.0.0.255". It returns -1 for anything else.
-func prefixLength(mask string, isIPv4 bool) int {
-	if bits, err := strconv.ParseUint(mask, 10, 8); err == nil {
-		return int(bits)
-	}
-	dotted, err := netip.ParseAddr(mask)
-	if err != nil || !isIPv4 || !dotted.Is4() {
-		return -1
-	}
-	b := dotted.As4()
-	for _, candidate := range []net.IPMask{b[:], {^b[0], ^b[1], ^b[2], ^b[3]}} {
-		if ones, size := candidate.Size(); size > 0 {
-			return ones
-		}
-	}
-	return -1
 }
 
 func (a address) version() int {
@@ -82,35 +62,22 @@ func (a address) version() int {
 func (a address) withPrefix() string    { return fmt.Sprintf("%s/%d", a.Addr, a.bits) }
 func (a address) network() netip.Prefix { return netip.PrefixFrom(a.Addr, a.bits).Masked() }
 
-func (a address) within(networks string) bool {
-	return slices.ContainsFunc(strings.Fields(networks), func(n string) bool { return netip.MustParsePrefix(n).Contains(a.WithZone("")) })
-}
-
-// isPrivate follows IANA's registries of special addresses, as Python does. That is wider than RFC 1918.
-func (a address) isPrivate() bool {
-	a.Addr = a.Unmap()
-	return a.within(`0.0.0.0/8 10.0.0.0/8 127.0.0.0/8 169.254.0.0/16 172.16.0.0/12 192.0.0.0/24 192.0.2.0/24 192.168.0.0/16
-		198.18.0.0/15 198.51.100.0/24 203.0.113.0/24 240.0.0.0/4
-		::/127 64:ff9b:1::/48 100::/64 2001::/23 2001:db8::/32 2002::/16 fc00::/7 fe80::/10`) &&
-		!a.within(`192.0.0.9/32 192.0.0.10/32 2001:1::1/128 2001:1::2/128 2001:3::/32 2001:4:112::/48 2001:20::/27`)
-}
-
 func (a address) is(kind string) bool {
 	switch kind {
 	case "global", "public":
-		return !a.isPrivate()
+		return !netinfo.IsPrivate(a.Addr)
 	case "private":
-		return a.isPrivate()
+		return netinfo.IsPrivate(a.Addr)
 	case "link-local", "linklocal", "link_local", "ll":
-		return a.within("169.254.0.0/16 fe80::/10")
+		return netinfo.Within(a.Addr, "169.254.0.0/16 fe80::/10")
 	case "loopback", "lo":
 		return a.IsLoopback()
 	case "multicast":
 		return a.IsMulticast()
 	case "reserved":
-		return a.within("240.0.0.0/4") || a.Is6() && !a.within("2000::/3 fc00::/7 fe80::/9 ff00::/8")
+		return netinfo.Within(a.Addr, "240.0.0.0/4") || a.Is6() && !netinfo.Within(a.Addr, "2000::/3 fc00::/7 fe80::/9 ff00::/8")
 	case "site-local", "site_local", "sl":
-		return a.within("fec0::/10")
+		return netinfo.Within(a.Addr, "fec0::/10")
 	case "unspecified":
 		return a.IsUnspecified()
 	}
@@ -262,11 +229,8 @@ func generateMAC(c call) (value.Value, error) {
 }
 
 func macBytes(text string) (value.Value, error) {
-	if len(text) == 17 {
-		text = strings.ReplaceAll(text, text[2:3], "")
-	}
-	mac, err := hex.DecodeString(text)
-	if err != nil || len(mac) != 6 {
+	mac, ok := netinfo.ParseMAC(text)
+	if !ok {
 		return nil, py.ValueError("Invalid MAC address")
 	}
 	return value.Bytes(mac), nil
