@@ -1,0 +1,6 @@
+//go:build !linux
+
+package procfs
+
+// SpaceAt measures the file system that holds path.
+func SpaceAt(string) (Space, error) { return Space{}, Available(nil) }
