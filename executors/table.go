@@ -12,6 +12,8 @@ import (
 	"pinch/executors/internal/cronmod"
 	"pinch/executors/internal/debconfmod"
 	"pinch/executors/internal/defaultsmod"
+	"pinch/executors/internal/diskmod"
+	"pinch/executors/internal/dnsutilmod"
 	"pinch/executors/internal/dpkgmod"
 	"pinch/executors/internal/environmod"
 	"pinch/executors/internal/eventmod"
@@ -23,6 +25,7 @@ import (
 	"pinch/executors/internal/hostsmod"
 	"pinch/executors/internal/inimod"
 	"pinch/executors/internal/iptablesmod"
+	"pinch/executors/internal/httpmod"
 	"pinch/executors/internal/jinjamod"
 	"pinch/executors/internal/keymod"
 	"pinch/executors/internal/kmodmod"
@@ -31,9 +34,11 @@ import (
 	"pinch/executors/internal/matchmod"
 	"pinch/executors/internal/minemod"
 	"pinch/executors/internal/mountmod"
+	"pinch/executors/internal/networkmod"
 	"pinch/executors/internal/pillarmod"
 	"pinch/executors/internal/pinchmod"
 	"pinch/executors/internal/pipmod"
+	"pinch/executors/internal/psmod"
 	"pinch/executors/internal/randommod"
 	"pinch/executors/internal/rpmmod"
 	"pinch/executors/internal/saltutilmod"
@@ -45,6 +50,7 @@ import (
 	"pinch/executors/internal/sysctlmod"
 	"pinch/executors/internal/sysmod"
 	"pinch/executors/internal/systemdmod"
+	"pinch/executors/internal/systemmod"
 	"pinch/executors/internal/sysvmod"
 	"pinch/executors/internal/testmod"
 	"pinch/executors/internal/timezonemod"
@@ -53,6 +59,7 @@ import (
 	"pinch/executors/internal/yummod"
 	"pinch/internal/git"
 	"pinch/internal/module"
+	"pinch/internal/procfs"
 	"pinch/internal/shadowutils"
 	"pinch/internal/systool"
 )
@@ -70,6 +77,8 @@ func Table() []module.Provider {
 		{Name: "cron", Funcs: cronmod.Funcs, Available: cronmod.Available},
 		{Name: "debconf", Funcs: debconfmod.Funcs, Available: debconfmod.Available},
 		{Name: "defaults", Funcs: defaultsmod.Funcs},
+		{Name: "disk", Funcs: diskmod.Funcs, Available: procfs.Available},
+		{Name: "dnsutil", Funcs: dnsutilmod.Funcs},
 		{Name: "environ", Funcs: environmod.Funcs},
 		{Name: "file", Funcs: filemod.Funcs},
 		{Name: "git", Funcs: gitmod.Funcs, Available: git.Available},
@@ -79,6 +88,7 @@ func Table() []module.Provider {
 		{Name: "hosts", Funcs: hostsmod.Funcs},
 		{Name: "ini", Funcs: inimod.Funcs},
 		{Name: "iptables", Funcs: iptablesmod.Funcs, Available: systool.NeedsProgram("iptables")},
+		{Name: "http", Funcs: httpmod.Funcs},
 		{Name: "jinja", Funcs: jinjamod.Funcs},
 		{Name: "kmod", Funcs: kmodmod.Funcs, Available: systool.OnLinux},
 		{Name: "locale", Funcs: localemod.Funcs, Available: systool.OnLinux},
@@ -89,10 +99,12 @@ func Table() []module.Provider {
 		{Name: "match", Funcs: matchmod.Funcs},
 		{Name: "mine", Funcs: minemod.Funcs},
 		{Name: "mount", Funcs: mountmod.Funcs, Available: systool.OnLinux},
+		{Name: "network", Funcs: networkmod.Funcs, Available: procfs.Available},
 		{Name: "pillar", Funcs: pillarmod.Funcs},
 		{Name: "pip", Funcs: pipmod.Funcs},
 		{Name: "pkg", Funcs: aptmod.Funcs, Available: aptmod.Available},
 		{Name: "pkg", Funcs: yummod.Funcs, Available: yummod.Available},
+		{Name: "ps", Funcs: psmod.Funcs, Available: procfs.Available},
 		{Name: "random", Funcs: randommod.Funcs},
 		{Name: "service", Funcs: sysvmod.Funcs, Available: sysvmod.Available}, // first, for hosts where systemd is only installed
 		{Name: "service", Funcs: systemdmod.Funcs, Available: systemdmod.Available},
@@ -103,6 +115,7 @@ func Table() []module.Provider {
 		{Name: "status", Funcs: statusmod.Funcs},
 		{Name: "sys", Funcs: sysmod.Funcs},
 		{Name: "sysctl", Funcs: sysctlmod.Funcs, Available: systool.OnLinux},
+		{Name: "system", Funcs: systemmod.Funcs, Available: procfs.Available},
 		{Name: "test", Funcs: testmod.Funcs},
 		{Name: "timezone", Funcs: timezonemod.Funcs, Available: systool.OnLinux},
 		{Name: "user", Funcs: usermod.Funcs, Available: shadowutils.Available},

@@ -21,6 +21,7 @@ import (
 	"pinch/states/internal/inistate"
 	"pinch/states/internal/iptablesstate"
 	"pinch/states/internal/kmodstate"
+	"pinch/states/internal/httpstate"
 	"pinch/states/internal/knownhostsstate"
 	"pinch/states/internal/localestate"
 	"pinch/states/internal/modulestate"
@@ -61,6 +62,7 @@ func Table() []module.Provider {
 		{Name: "kmod", Funcs: kmodstate.Funcs, Available: systool.NeedsFunction("kmod.available")},
 		{Name: "locale", Funcs: localestate.Funcs, Available: systool.NeedsFunction("locale.get_locale")},
 		{Name: "mount", Funcs: mountstate.Funcs, Available: systool.NeedsFunction("mount.active")},
+		{Name: "http", Funcs: httpstate.Funcs},
 		{Name: "pinch", Funcs: pinchstate.Funcs},
 		{Name: "module", Funcs: modulestate.Funcs},
 		{Name: "pip", Funcs: pipstate.Funcs},

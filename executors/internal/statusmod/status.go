@@ -13,7 +13,25 @@ import (
 // Funcs lists the module's functions.
 func Funcs() []module.Func {
 	return []module.Func{
+		module.Def("all_status", allStatus),
+		module.Def("cpuinfo", cpuinfo),
+		module.Def("cpustats", cpustats),
+		module.Def("custom", custom),
+		module.Def("diskstats", diskstats),
+		module.Def("diskusage", diskusage),
+		module.Def("loadavg", loadavg),
+		module.Def("master", master),
+		module.Def("meminfo", meminfo),
+		module.Def("netdev", netdev),
+		module.Def("netstats", netstats),
+		module.Def("nproc", nproc),
+		module.Def("pid", pid),
+		module.Def("procs", procs),
 		module.Def("time", localTime),
+		module.Def("uptime", uptime),
+		module.Def("version", version),
+		module.Def("vmstats", vmstats),
+		module.Def("w", w),
 	}
 }
 
