@@ -26,6 +26,7 @@ import (
 	"pinch/executors/internal/inimod"
 	"pinch/executors/internal/iptablesmod"
 	"pinch/executors/internal/httpmod"
+	"pinch/executors/internal/iptablesmod"
 	"pinch/executors/internal/jinjamod"
 	"pinch/executors/internal/keymod"
 	"pinch/executors/internal/kmodmod"
