@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"pinch/internal/host"
@@ -69,8 +70,8 @@ func (Apt) Inspect(ctx context.Context, path string) (Package, error) {
 // Candidates maps packages to the versions that apt would install, preferring release if that is not "".
 // A package that apt knows but cannot install gets "", and one that it does not know is left out.
 func (a Apt) Candidates(ctx context.Context, release string, names ...string) (map[string]string, error) {
-	argv := append([]string{"apt-cache", "-q", "policy"}, releaseOption(release)...)
-	result, err := a.run(ctx, aptInvocation(append(argv, names...)...))
+	argv := slices.Concat([]string{"apt-cache", "-q", "policy"}, releaseOption(release), []string{"--"}, names)
+	result, err := a.run(ctx, aptInvocation(argv...))
 	if err == nil && result.Code != 0 {
 		err = errors.New(result.Stderr)
 	}
@@ -90,7 +91,7 @@ func (a Apt) Candidates(ctx context.Context, release string, names ...string) (m
 func (a Apt) Versions(ctx context.Context, names ...string) ([]Package, error) {
 	argv := []string{"apt-cache", "dump"}
 	if len(names) > 0 {
-		argv = append([]string{"apt-cache", "show"}, names...)
+		argv = append([]string{"apt-cache", "show", "--"}, names...)
 	}
 	result, err := a.run(ctx, aptInvocation(argv...)) // it fails if it knows none of the names
 	var packages []Package

@@ -1,6 +1,7 @@
 package pkgjob
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"strings"
@@ -27,12 +28,24 @@ func (r Request) Targets(normalize pkgspec.Normalizer) (targets pkgspec.Targets,
 	case value.Truth(r.Sources):
 		targets = pkgspec.FromSources(r.Sources, normalize)
 	default:
-		return pkgspec.FromName(r.Name, r.Version, normalize), nil
+		targets = pkgspec.FromName(r.Name, r.Version, normalize)
+		return targets, CheckNames(targets.Names()...)
 	}
 	if err == nil && len(targets) == 0 {
 		err = module.Invalidf("pkgs must be a list of names or of name: version, and sources a list of name: source")
 	}
-	return targets, err
+	return targets, cmp.Or(err, CheckNames(targets.Names()...))
+}
+
+// CheckNames refuses a name that the package manager would read as an option, or as more than one line.
+// Not every release of dnf heeds "--".
+func CheckNames(names ...string) error {
+	for _, name := range names {
+		if strings.HasPrefix(name, "-") || strings.Contains(name, "\n") {
+			return module.Invalidf("%s cannot be the name of a package", value.Repr(value.Str(name)))
+		}
+	}
+	return nil
 }
 
 // Fetch makes the Source of each target that has one a local file, and takes Name and Version from that file.
@@ -78,15 +91,20 @@ func (a HoldArgs) Each(decide func(name string) module.Result) (value.Value, err
 	default:
 		list = value.Str(a.Name)
 	}
-	results := value.NewDict()
+	var names value.Tuple
 	for _, item := range value.Listify(list) {
-		names := []value.Value{item}
 		if withDetail, ok := item.(*value.Dict); ok {
-			names = withDetail.Keys()
+			names = append(names, withDetail.Keys()...)
+		} else {
+			names = append(names, item)
 		}
-		for _, name := range names {
-			results.Set(value.String(name), decide(value.String(name)).With("name", name).Dict())
-		}
+	}
+	if err := CheckNames(value.Strings(names)...); err != nil {
+		return nil, err
+	}
+	results := value.NewDict()
+	for _, name := range names {
+		results.Set(value.String(name), decide(value.String(name)).With("name", name).Dict())
 	}
 	return results, nil
 }

@@ -171,7 +171,7 @@ func show(ctx context.Context, env *module.Env, a showArgs) (value.Value, error)
 	if err := (freshness{}).refreshIf(ctx, env, a.Refresh); err != nil || len(a.Names) == 0 {
 		return records, err
 	}
-	out, err := pkgjob.Query(ctx, append([]string{"apt-cache", "show"}, texts(a.Names)...)...)
+	out, err := pkgjob.Query(ctx, append([]string{"apt-cache", "show", "--"}, texts(a.Names)...)...)
 	filter := pkgjob.Split(a.Filter)
 	for stanza := range strings.SplitSeq(out, "\n\n") {
 		fields := value.NewDict()

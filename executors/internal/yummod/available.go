@@ -72,6 +72,9 @@ func latestVersion(ctx context.Context, env *module.Env, a latestArgs) (value.Va
 	if len(names) == 0 {
 		return value.Str(""), nil
 	}
+	if err := pkgjob.CheckNames(names...); err != nil {
+		return nil, err
+	}
 	if err := a.expireIf(ctx, env, a.Refresh); err != nil {
 		return nil, err
 	}
@@ -133,6 +136,9 @@ type listRepoPkgsArgs struct {
 // listRepoPkgs lists the versions that the repositories have of the named packages, or of all, the newest first.
 // With byrepo it does so for each repository.
 func listRepoPkgs(ctx context.Context, env *module.Env, a listRepoPkgsArgs) (value.Value, error) {
+	if err := pkgjob.CheckNames(texts(a.Names)...); err != nil {
+		return nil, err
+	}
 	packages, err := a.everyVersion(ctx, env, append(flagIf(a.CacheOnly, "--cacheonly"), texts(a.Names)...)...)
 	if !a.ByRepo {
 		return value.Of(versionsByName(env, packages)), err

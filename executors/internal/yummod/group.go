@@ -48,6 +48,9 @@ type group struct {
 func (g group) isEnvironment() bool { return g.fields["environment group"] != "" }
 
 func (k repoKeywords) readGroup(ctx context.Context, env *module.Env, name string) (group, error) {
+	if err := pkgjob.CheckNames(name); err != nil {
+		return group{}, err
+	}
 	result, err := newDNF(ctx, env).Query(ctx, append(k.flags(), "--quiet", "group", "info", name)...)
 	g := group{map[string]string{}, map[string][]string{}}
 	var kind string

@@ -46,6 +46,9 @@ func installed(ctx context.Context, env *module.Env, a installedArgs) (module.Re
 		}
 		return module.Failed(err.Error()), nil
 	}
+	if err := pkgjob.CheckNames(in.desired.Names()...); err != nil {
+		return module.Failed(err.Error()), nil
+	}
 	if err := in.plan(ctx); err != nil {
 		return module.Failed(err.Error()), nil
 	}
