@@ -21,7 +21,7 @@ type holdArgs struct {
 // hold keeps packages at their present versions.
 func hold(ctx context.Context, env *module.Env, a holdArgs) (value.Value, error) {
 	return a.Each(func(name string) module.Result {
-		old, err := selectionOf(ctx, name)
+		old, fullName, err := selectionOf(ctx, env, name)
 		switch {
 		case err != nil:
 			return module.Failed(err.Error())
@@ -30,14 +30,14 @@ func hold(ctx context.Context, env *module.Env, a holdArgs) (value.Value, error)
 		case pkgjob.IsDryRun(env):
 			return module.Pending("Package "+name+" is set to be held.", nil)
 		}
-		return reselect(ctx, env, name, old, "hold", "Package "+name+" is now being held.")
+		return reselect(ctx, env, fullName, old, "hold", "Package "+name+" is now being held.")
 	})
 }
 
 // unhold lets packages be upgraded again.
 func unhold(ctx context.Context, env *module.Env, a holdArgs) (value.Value, error) {
 	return a.Each(func(name string) module.Result {
-		old, err := selectionOf(ctx, name)
+		old, fullName, err := selectionOf(ctx, env, name)
 		switch {
 		case err != nil:
 			return module.Failed(err.Error())
@@ -48,7 +48,7 @@ func unhold(ctx context.Context, env *module.Env, a holdArgs) (value.Value, erro
 		case pkgjob.IsDryRun(env):
 			return module.Pending("Package "+name+" is set not to be held.", nil)
 		}
-		return reselect(ctx, env, name, old, "install", "Package "+name+" is no longer being held.")
+		return reselect(ctx, env, fullName, old, "install", "Package "+name+" is no longer being held.")
 	})
 }
 
@@ -58,7 +58,7 @@ func reselect(ctx context.Context, env *module.Env, name, old, wanted, comment s
 		return module.Failed(err.Error())
 	}
 	// For a package that it has never heard of, dpkg only warns.
-	if now, err := selectionOf(ctx, name); err != nil || now != wanted {
+	if now, _, err := selectionOf(ctx, env, name); err != nil || now != wanted {
 		return module.Failed("Package " + name + " is not known to dpkg.")
 	}
 	return module.Changed(comment, selectionChange(old, wanted))
@@ -71,12 +71,21 @@ func selectionChange(old, now string) *value.Dict {
 	return value.DictOf("old", old, "new", now)
 }
 
-func selectionOf(ctx context.Context, name string) (string, error) {
+// selectionOf returns a package's selection, and its name in a form that dpkg takes even if it is installed for
+// several architectures. Of those, a bare name means the host's own.
+func selectionOf(ctx context.Context, env *module.Env, name string) (selection, fullName string, err error) {
 	out, err := pkgjob.Query(ctx, "dpkg", "--get-selections", "--", name)
-	if f := strings.Fields(out); len(f) >= 2 {
-		return f[1], err
+	fullName, normalize := name, normalizer(env)
+	for _, line := range pkgjob.Lines(out) {
+		switch f := strings.Fields(line); {
+		case len(f) != 2:
+		case normalize(f[0]) == normalize(name):
+			return f[1], f[0], err
+		case selection == "":
+			selection = f[1]
+		}
 	}
-	return "", err
+	return selection, fullName, err
 }
 
 // parseSelections maps each selection to its packages.

@@ -172,11 +172,17 @@ func (a installArgs) get(ctx context.Context, apt pkgmgr.Apt, targets pkgspec.Ta
 
 // withoutHolds lifts the holds on the targets while change runs.
 func withoutHolds(ctx context.Context, env *module.Env, apt pkgmgr.Apt, targets pkgspec.Targets, change func()) error {
-	holds, err := inventory(ctx, env, isHeld)
+	packages, err := pkgjob.Installed(ctx, env, apt)
 	if err != nil {
 		return err
 	}
-	held := slices.DeleteFunc(holds.Names(), func(name string) bool { return !targets.Has(name) })
+	var held []string
+	for _, p := range packages {
+		// A library that is installed for two architectures has no bare name.
+		if name := p.Name + ":" + p.Arch; isHeld(p) && hasTarget(targets, normalizer(env)(name)) {
+			held = append(held, name)
+		}
+	}
 	if len(held) == 0 {
 		change()
 		return nil
@@ -186,6 +192,13 @@ func withoutHolds(ctx context.Context, env *module.Env, apt pkgmgr.Apt, targets 
 	}
 	change()
 	return apt.Select(context.WithoutCancel(ctx), "hold", held...)
+}
+
+// hasTarget also finds a package whose name has a version or a release attached, as in "a=1.0" or "a/stable".
+func hasTarget(targets pkgspec.Targets, name string) bool {
+	return slices.ContainsFunc(targets, func(t pkgspec.Target) bool {
+		return t.Name == name || strings.HasPrefix(t.Name, name+"=") || strings.HasPrefix(t.Name, name+"/")
+	})
 }
 
 func changesSince(ctx context.Context, env *module.Env, before pkgjob.Inventory, reinstalled ...string) (*value.Dict, error) {

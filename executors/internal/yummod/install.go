@@ -173,7 +173,12 @@ func spec(t pkgspec.Target) string {
 func (a installArgs) withoutLocks(ctx context.Context, env *module.Env, targets pkgspec.Targets, change func(pkgspec.Targets) []string) []string {
 	locks, _ := currentLocks(ctx, env) // without the plugin there are none, and any other trouble will show in the change
 	isLocked := func(name string) bool { return len(locks.on(normalizer(env)(name))) > 0 }
-	held := slices.DeleteFunc(targets.Names(), func(name string) bool { return !isLocked(name) })
+	var held []string
+	for _, t := range targets {
+		if isLocked(t.Name) {
+			held = append(held, normalizer(env)(t.Name)) // a lock names no architecture
+		}
+	}
 	switch {
 	case len(held) == 0:
 		return change(targets)

@@ -71,6 +71,14 @@ func changeHolds(ctx context.Context, env *module.Env, a holdTargets, choose fun
 	if err != nil {
 		return module.Failed(err.Error()), nil
 	}
+	// dpkg adds the host's own architecture to the name of a library.
+	normalize := m.normalizer(ctx)
+	for i := range locked {
+		locked[i] = normalize(locked[i])
+	}
+	for i := range targets {
+		targets[i].Name = normalize(targets[i].Name)
+	}
 	hold, free := choose(targets.Names(), locked)
 	if len(hold)+len(free) == 0 {
 		return module.Unchanged("No changes made"), nil
