@@ -56,7 +56,7 @@ func installed(ctx context.Context, env *module.Env, a installedArgs) (module.Re
 	case len(in.missing)+len(in.again)+len(in.unpurge) == 0:
 		return in.alreadyDone(ctx), nil
 	case env.Test:
-		return in.predict(ctx)
+		return in.predict(ctx), nil
 	}
 	return in.carryOut(ctx)
 }
@@ -82,14 +82,11 @@ func (in *installation) alreadyDone(ctx context.Context) module.Result {
 	return result
 }
 
-func (in *installation) predict(ctx context.Context) (module.Result, error) {
+func (in *installation) predict(ctx context.Context) module.Result {
 	var comments []string
 	changes := value.NewDict()
 	if len(in.missing) > 0 {
-		var err error
-		if changes, err = in.installable(ctx); err != nil {
-			return module.Result{}, err
-		}
+		changes = in.installable(ctx)
 		comments = append(comments, "The following packages would be installed/updated: "+list(in.missing.Names()))
 	}
 	if len(in.unpurge) > 0 {
@@ -110,11 +107,11 @@ func (in *installation) predict(ctx context.Context) (module.Result, error) {
 		comments = append(comments, fmt.Sprintf("Package '%s' would be reinstalled because the following files have been altered:", t),
 			output.Nested(in.altered[t.Name]))
 	}
-	return module.Pending(strings.Join(comments, "\n"), changes), nil
+	return module.Pending(strings.Join(comments, "\n"), changes)
 }
 
 // installable predicts the changes of an installation. Where the new version is not known it says "installed".
-func (in *installation) installable(ctx context.Context) (*value.Dict, error) {
+func (in *installation) installable(ctx context.Context) *value.Dict {
 	var unpinned, pinned []string
 	for _, t := range in.missing {
 		switch {
@@ -135,6 +132,9 @@ func (in *installation) installable(ctx context.Context) (*value.Dict, error) {
 		listed, err = in.dict(ctx, "list_repo_pkgs", pinned)
 		versions.Update(listed)
 	}
+	if err != nil { // an earlier state may be about to add or mend the repository
+		in.env.Log.Warn("Cannot tell which versions would be installed", "error", err)
+	}
 	changes := value.NewDict()
 	for _, t := range in.missing {
 		next := "installed"
@@ -143,7 +143,7 @@ func (in *installation) installable(ctx context.Context) (*value.Dict, error) {
 		}
 		changes.Set(t.Name, change("", next))
 	}
-	return changes, err
+	return changes
 }
 
 func (in *installation) carryOut(ctx context.Context) (module.Result, error) {
