@@ -19,7 +19,9 @@ func aptInvocation(argv ...string) invocation {
 		argv: argv,
 		env:  []string{"DEBIAN_FRONTEND=noninteractive", "APT_LISTBUGS_FRONTEND=none", "APT_LISTCHANGES_FRONTEND=none", "UCF_FORCE_CONFFOLD=1"},
 		lockedOut: func(r Result) bool {
-			return containsAny(r.Stderr, "Could not get lock", "locked by another process")
+			// A package's script that calls apt meets the lock of this very run, however often that is tried.
+			return containsAny(r.Stderr, "Could not get lock", "locked by another process") &&
+				!strings.Contains(r.Stderr, "dpkg: error processing")
 		},
 	}
 }
