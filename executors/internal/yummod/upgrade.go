@@ -69,6 +69,8 @@ func (a upgradeArgs) command() []string {
 	for option, setting := range a.Kwargs.Fields() {
 		if text, isText := setting.(value.Str); strings.HasPrefix(option, "__") {
 			continue
+		} else if option == "exclude" && value.Truth(setting) { // to skip a list would upgrade what it names
+			args = append(args, "--exclude="+strings.Join(value.Strings(setting), ","))
 		} else if isText {
 			args = append(args, "--"+option+"="+string(text))
 		} else if setting == value.True {
