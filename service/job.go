@@ -45,7 +45,10 @@ func (s Systemd) Journal(ctx context.Context, name string, since time.Time) stri
 }
 
 func (s Systemd) submit(ctx context.Context, action Action, unit string, wait bool) error {
-	bus := s.dial(ctx)
+	var bus *connection
+	if isLiteral(unit) {
+		bus = s.dial(ctx)
+	}
 	if bus == nil {
 		args := []string{string(action), "--", unit}
 		if !wait {
@@ -68,6 +71,11 @@ func (s Systemd) submit(ctx context.Context, action Action, unit string, wait bo
 		return err
 	}
 	return &Error{Message: s.explain(ctx, unit, result)}
+}
+
+// isLiteral reports whether the bus takes a unit's name as it is. Only systemctl expands wildcards and escapes the rest.
+func isLiteral(unit string) bool {
+	return strings.Trim(unit, `abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789:-_.@\`) == ""
 }
 
 func (c *connection) enqueue(ctx context.Context, action Action, unit string, ended chan<- string) (err error) {
