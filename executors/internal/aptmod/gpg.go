@@ -82,7 +82,7 @@ func proxyEnvironment(env *module.Env, server string) []string {
 	if cfg.Str("proxy_username") != "" {
 		proxy.User = url.UserPassword(cfg.Str("proxy_username"), cfg.Str("proxy_password"))
 	}
-	return []string{"http_proxy=" + proxy.String()}
+	return []string{"http_proxy=" + proxy.String(), "https_proxy=" + proxy.String()}
 }
 
 // listKeys describes the keys in those of the files that are keyrings.

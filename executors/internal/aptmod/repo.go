@@ -113,7 +113,7 @@ func modRepo(ctx context.Context, env *module.Env, a modRepoArgs) (value.Value, 
 		return nil, err
 	}
 	if aptsource.IsPPA(a.Repo) {
-		if line, err = addPPA(ctx, a.Repo, line); err != nil {
+		if line, err = addPPA(ctx, env, a.Repo, line); err != nil {
 			return nil, err
 		}
 		a.File, a.CleanFile = "", false
@@ -144,7 +144,7 @@ func modRepo(ctx context.Context, env *module.Env, a modRepoArgs) (value.Value, 
 }
 
 // addPPA has Ubuntu's own tool add a PPA with its key, unless it is there, and returns the line as that wrote it.
-func addPPA(ctx context.Context, repo string, line *aptsource.Entry) (*aptsource.Entry, error) {
+func addPPA(ctx context.Context, env *module.Env, repo string, line *aptsource.Entry) (*aptsource.Entry, error) {
 	find := func() (*aptsource.Entry, error) {
 		sources, err := aptsource.Load(aptsource.Dir)
 		if err != nil {
@@ -158,7 +158,8 @@ func addPPA(ctx context.Context, repo string, line *aptsource.Entry) (*aptsource
 	if host.Which("apt-add-repository") == "" {
 		return nil, module.CommandNotFoundf("a PPA needs apt-add-repository, from the package software-properties-common")
 	}
-	if _, err := host.Tool(ctx, "apt-add-repository", "-y", repo); err != nil {
+	add := host.Command{Argv: []string{"apt-add-repository", "-y", repo}, Env: proxyEnvironment(env, "launchpad.net")}
+	if _, err := host.RunTool(ctx, add); err != nil {
 		return nil, module.Errorf("Unable to add PPA '%s': %w", repo[len("ppa:"):], err)
 	}
 	found, err := find()
