@@ -27,6 +27,8 @@ func TestEditsKeepTheRest(t *testing.T) {
 	remove := func(line string) func(*testing.T, *List) {
 		return func(_ *testing.T, l *List) { l.Remove(ParseLine(line)) }
 	}
+	first := stanzas[:strings.Index(stanzas, "\n\n")+1]
+	firstWith := func(oldNew ...string) string { return strings.NewReplacer(oldNew...).Replace(first) }
 	for name, c := range map[string]struct {
 		edit     func(*testing.T, *List)
 		old, new string // the one change that is wanted in the two files
@@ -42,7 +44,18 @@ func TestEditsKeepTheRest(t *testing.T) {
 		"component of a stanza": {
 			apply("deb http://c.example/d stable main extra", Settings{}), "Components: main\n", "Components: main extra\n",
 		},
-		"disable a stanza":  {apply("deb http://c.example/d stable main", Settings{Enabled: value.False}), " abc\n", " abc\nEnabled: no\n"},
+		"disable a stanza": {
+			apply("deb http://c.example/d stable main", Settings{Enabled: value.False, Suites: value.Str("stable,updates")}),
+			" abc\n", " abc\nEnabled: no\n",
+		},
+		"disable one suite": {
+			apply("deb http://c.example/d stable main", Settings{Enabled: value.False}),
+			first, firstWith("stable updates", "stable") + "Enabled: no\n\n" + firstWith("stable updates", "updates"),
+		},
+		"sources of one suite": {
+			remove("deb-src http://c.example/d stable main"),
+			first, firstWith("deb deb-src", "deb", "stable updates", "stable") + "\n" + firstWith("stable updates", "updates"),
+		},
 		"suite of a stanza": {remove("deb http://c.example/d updates main"), "stable updates", "stable"},
 		"whole stanza":      {remove("deb http://d.example/d ./"), "Types: deb\nURIs: http://d.example/d\nSuites: ./\n", ""},
 		"disc":              {remove("deb cdrom:[Disc 1 (2024)]/ stable main"), "deb cdrom:[Disc 1 (2024)]/ stable main", ""},

@@ -71,6 +71,10 @@ func (l *List) Apply(line *Entry, s Settings) (Edit, error) {
 		}
 	} else {
 		edit.New = s.onto(edit.Old.updatedBy(line), edit.Old.IsStanza())
+		if edit.New.narrows(edit.Old) && edit.New.hasPlacesOf(edit.Old) && !s.namesPlaces() {
+			edit.Old = l.isolate(edit.Old, edit.Line)
+			edit.New = s.onto(edit.Old.updatedBy(line), edit.Old.IsStanza())
+		}
 		if edit.Changed = !edit.Old.means(edit.New); edit.Changed {
 			l.Replace(edit.Old, edit.New)
 		} else {
@@ -148,22 +152,19 @@ func (e *Entry) means(other *Entry) bool {
 		strings.TrimSpace(e.Comment) == strings.TrimSpace(other.Comment)
 }
 
-// Remove takes a line's components, or its suite if that leaves none, out of every entry for the same
-// architectures that covers it. It returns the files that it changed.
+// Remove takes a line's components out of every entry for the same architectures that covers it. A stanza's other
+// URIs and suites keep theirs. It returns the files that it changed.
 func (l *List) Remove(line *Entry) (files []string) {
 	for _, e := range l.Entries() {
 		if !e.Covers(line) || !SameSet(e.Architectures, line.Architectures) {
 			continue
 		}
+		e = l.isolate(e, line)
 		rest := *e
 		rest.Components = slices.DeleteFunc(slices.Clone(e.Components), func(c string) bool {
 			return len(line.Components) == 0 || slices.Contains(line.Components, c)
 		})
 		if len(rest.Components) == 0 {
-			rest.Components = e.Components
-			rest.Suites = slices.DeleteFunc(slices.Clone(e.Suites), func(suite string) bool { return suite == line.Suites[0] })
-		}
-		if len(rest.Suites) == 0 {
 			l.Replace(e, nil)
 		} else {
 			l.Replace(e, &rest)
