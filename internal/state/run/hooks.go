@@ -2,6 +2,7 @@ package run
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"pinch/internal/module"
@@ -38,7 +39,9 @@ func (r *Runner) aggregate(ctx context.Context, chunk *compile.Chunk) {
 	}
 	group := value.NewList()
 	for _, member := range chunk.Group() {
-		group.Append(member.Low)
+		if r.mayRunWith(member, chunk) {
+			group.Append(member.Low)
+		}
 	}
 	if len(group.Items) == 0 {
 		return
@@ -47,6 +50,16 @@ func (r *Runner) aggregate(ctx context.Context, chunk *compile.Chunk) {
 	if merged, ok := r.callHook(ctx, chunk.Low, "mod_aggregate", chunk.Low, group, r.results).(*value.Dict); ok {
 		chunk.Low = merged
 	}
+}
+
+// mayRunWith reports whether each requisite of member has either succeeded or holds leader back as well.
+// Otherwise a package would be installed before its repository is there, or although a requisite fails.
+func (r *Runner) mayRunWith(member, leader *compile.Chunk) bool {
+	shared := leader.Requisites()
+	return !slices.ContainsFunc(member.Requisites(), func(requisite compile.Requisite) bool {
+		t := r.taskOf(requisite.Target)
+		return (t.result == nil || t.inBackground || failed(t.result)) && !slices.Contains(shared, requisite)
+	})
 }
 
 // reload refreshes the grains, the pillar and the modules, if a state asks for it or may have installed something.
