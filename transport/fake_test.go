@@ -35,7 +35,7 @@ func sure[T any](v T, err error) T {
 	return v
 }
 
-// peer is the master's end of a ZMTP connection, written by hand so that it can misbehave.
+// peer is the master's end of a ZMTP connection, without a library so that it can misbehave.
 type peer struct {
 	net.Conn
 	silent atomic.Bool // it ignores pings
