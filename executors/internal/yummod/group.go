@@ -1,6 +1,7 @@
 package yummod
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -13,8 +14,19 @@ import (
 // memberKinds are the ways in which a package belongs to a group.
 func memberKinds() []string { return []string{"mandatory", "optional", "default", "conditional"} }
 
+// checkGroupSupport keeps dnf5's other layout from being read as "no groups".
+func checkGroupSupport() error {
+	if program() == "dnf5" {
+		return module.Errorf("Package groups are not supported with dnf5")
+	}
+	return nil
+}
+
 // groupList lists the installed and the available groups and environments, hidden ones too.
 func groupList(ctx context.Context, env *module.Env, _ module.NoArgs) (value.Value, error) {
+	if err := checkGroupSupport(); err != nil {
+		return nil, err
+	}
 	result, err := newDNF(ctx, env).Query(ctx, "group", "list", "hidden")
 	if problems := complaints(result, err); problems != nil {
 		return nil, module.Errorf("%s", problems[0])
@@ -48,7 +60,7 @@ type group struct {
 func (g group) isEnvironment() bool { return g.fields["environment group"] != "" }
 
 func (k repoKeywords) readGroup(ctx context.Context, env *module.Env, name string) (group, error) {
-	if err := pkgjob.CheckNames(name); err != nil {
+	if err := cmp.Or(checkGroupSupport(), pkgjob.CheckNames(name)); err != nil {
 		return group{}, err
 	}
 	result, err := newDNF(ctx, env).Query(ctx, append(k.flags(), "--quiet", "group", "info", name)...)
