@@ -40,8 +40,7 @@ func TestLookupsEndWhenTheNameServerIsSilent(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer silent.Close()
-	usual := net.DefaultResolver
-	defer func() { net.DefaultResolver = usual }()
+	// It is not put back, since a lookup that was given up on still reads it.
 	net.DefaultResolver = &net.Resolver{PreferGo: true, Dial: func(context.Context, string, string) (net.Conn, error) {
 		return net.Dial("udp", silent.LocalAddr().String())
 	}}

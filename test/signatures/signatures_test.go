@@ -1,3 +1,5 @@
+//go:build unix
+
 // Package signatures_test compares the parameters of Pinch's functions with those of Salt's.
 package signatures_test
 

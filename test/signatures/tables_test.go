@@ -1,3 +1,5 @@
+//go:build unix
+
 package signatures_test
 
 // saltFiles names the files of Salt's that supply a module, which is mostly one of the module's own name.
