@@ -121,7 +121,11 @@ func callForMaster(ctx context.Context, env *module.Env, name string, args []val
 			return result
 		}
 	}
-	env.Log.Error("A function failed", "function", name, "error", err)
+	logged := err
+	if errors.Is(err, ErrInvalidKeywords) {
+		logged = ErrInvalidKeywords // the full text quotes their values, which may be secret
+	}
+	env.Log.Error("A function failed", "function", name, "error", logged)
 	if missing, ok := errors.AsType[*MissingError](err); ok {
 		if missing.Docs != nil {
 			return Result{missing.Docs, 1, "nested"}

@@ -2,6 +2,7 @@ package job
 
 import (
 	"context"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,11 +15,13 @@ import (
 	"pinch/internal/value"
 )
 
+func fine(context.Context, *module.Env, module.NoArgs) (value.Value, error) { return value.True, nil }
+
 func TestAPanicFailsOnlyItsFunction(t *testing.T) {
 	env := module.NewEnv(config.FromDict(nil), []module.Provider{{Name: "demo", Funcs: func() []module.Func {
 		return []module.Func{
 			module.Def("crash", func(context.Context, *module.Env, module.NoArgs) (value.Value, error) { panic("oh") }),
-			module.Def("fine", func(context.Context, *module.Env, module.NoArgs) (value.Value, error) { return value.True, nil }),
+			module.Def("fine", fine),
 		}
 	}}}, nil)
 	env.Job = value.DictOf("jid", "1", "fun", []string{"demo.crash", "demo.fine"}, "arg", [][]any{{}, {}})
@@ -28,6 +31,19 @@ func TestAPanicFailsOnlyItsFunction(t *testing.T) {
 	}
 	if got := load.GetDict("return").GetStr("demo.crash"); !strings.HasPrefix(got, "The minion function caused an exception: oh\n") {
 		t.Errorf("return %q", got)
+	}
+}
+
+func TestTheValueOfAMisspeltKeywordStaysOutOfTheLog(t *testing.T) {
+	env := module.NewEnv(config.FromDict(nil), []module.Provider{{Name: "demo", Funcs: func() []module.Func {
+		return []module.Func{module.Def("fine", fine)}
+	}}}, nil)
+	var log strings.Builder
+	env.Log = slog.New(slog.NewTextHandler(&log, nil))
+	env.Job = value.DictOf("jid", "1", "fun", "demo.fine", "arg", []string{"pasword=hunter2"})
+	Run(t.Context(), env)
+	if got := log.String(); !strings.Contains(got, "not valid") || strings.Contains(got, "hunter2") {
+		t.Errorf("the log holds %q", got)
 	}
 }
 
