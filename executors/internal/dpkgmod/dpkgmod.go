@@ -90,9 +90,10 @@ func (a packagesArgs) query(ctx context.Context, format string) (string, error) 
 
 // withInstalled calls answer with the versions of those packages that are installed.
 // As in Salt, dpkg's complaint about an unknown name is the return, not an error.
-func (a packagesArgs) withInstalled(ctx context.Context, answer func(map[string]string) (value.Value, error)) (value.Value, error) {
+func (a packagesArgs) withInstalled(ctx context.Context, env *module.Env, answer func(map[string]string) (value.Value, error)) (value.Value, error) {
 	out, err := a.query(ctx, "${db:Status-Status} ${binary:Package} ${Version}\n")
 	if failed, ok := errors.AsType[*host.ExitError](err); ok {
+		env.SetRetcode(failed.Code)
 		return value.Str("Error:  " + failed.Reason()), nil
 	} else if err != nil {
 		return nil, err
@@ -107,13 +108,13 @@ func (a packagesArgs) withInstalled(ctx context.Context, answer func(map[string]
 }
 
 // listPkgs maps the named installed packages, or all, to their versions.
-func listPkgs(ctx context.Context, _ *module.Env, a packagesArgs) (value.Value, error) {
-	return a.withInstalled(ctx, func(versions map[string]string) (value.Value, error) { return value.Of(versions), nil })
+func listPkgs(ctx context.Context, env *module.Env, a packagesArgs) (value.Value, error) {
+	return a.withInstalled(ctx, env, func(versions map[string]string) (value.Value, error) { return value.Of(versions), nil })
 }
 
 // fileList returns the files of the named packages, or of all, in one sorted list.
-func fileList(ctx context.Context, _ *module.Env, a packagesArgs) (value.Value, error) {
-	return a.withInstalled(ctx, func(versions map[string]string) (value.Value, error) {
+func fileList(ctx context.Context, env *module.Env, a packagesArgs) (value.Value, error) {
+	return a.withInstalled(ctx, env, func(versions map[string]string) (value.Value, error) {
 		files, err := filesOf(ctx, slices.Collect(maps.Keys(versions))...)
 		slices.Sort(files)
 		return value.DictOf("errors", value.NewList(), "files", slices.Compact(files)), err
@@ -121,8 +122,8 @@ func fileList(ctx context.Context, _ *module.Env, a packagesArgs) (value.Value, 
 }
 
 // fileDict returns the files of each named package, or of all.
-func fileDict(ctx context.Context, _ *module.Env, a packagesArgs) (value.Value, error) {
-	return a.withInstalled(ctx, func(versions map[string]string) (_ value.Value, err error) {
+func fileDict(ctx context.Context, env *module.Env, a packagesArgs) (value.Value, error) {
+	return a.withInstalled(ctx, env, func(versions map[string]string) (_ value.Value, err error) {
 		files := map[string][]string{}
 		for name := range versions {
 			if files[name], err = filesOf(ctx, name); err != nil {
@@ -155,12 +156,13 @@ const (
 )
 
 // info describes the named packages, or all. An unknown name is an error unless failhard is False.
-func info(ctx context.Context, _ *module.Env, a infoArgs) (value.Value, error) {
+func info(ctx context.Context, env *module.Env, a infoArgs) (value.Value, error) {
 	out, err := a.query(ctx, infoFormat)
 	if failed, ok := errors.AsType[*host.ExitError](err); ok {
 		if a.FailHard {
 			return nil, module.Errorf("Error getting packages information: %s", failed.Reason())
 		}
+		env.SetRetcode(failed.Code)
 		err = nil
 	}
 	all := value.NewDict()
