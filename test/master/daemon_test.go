@@ -3,10 +3,12 @@
 package master_test
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"os/user"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -20,7 +22,8 @@ import (
 
 func TestTheDaemon(t *testing.T) {
 	t.Parallel()
-	master := lab.StartMaster(t, "3008", lab.Config{"auto_accept": true})
+	// One subtest revokes its key, which must not make the others' minions sign in again.
+	master := lab.StartMaster(t, "3008", lab.Config{"auto_accept": true, "rotate_aes_key": false})
 	for name, test := range map[string]func(*testing.T, *lab.Master){
 		"refresh":             testRefresh,
 		"salt-call":           testSaltCall,
@@ -29,6 +32,7 @@ func TestTheDaemon(t *testing.T) {
 		"priv":                testPriv,
 		"refusals":            testRefusals,
 		"signals":             testSignals,
+		"all jobs, then key":  testAllJobsAndRevoke,
 		"queue":               testQueue,
 		"daemon stops":        testJobsOutliveTheDaemon,
 		"everything dies":     testJobsLostWithTheDaemon,
@@ -142,4 +146,25 @@ func testRefusals(t *testing.T, master *lab.Master) {
 			t.Errorf("%s: exit %d: %s", c.id, code, output)
 		}
 	}
+}
+
+// testAllJobsAndRevoke expects the words and the effects that these functions have in Salt's saltutil.
+func testAllJobsAndRevoke(t *testing.T, master *lab.Master) {
+	m := startMinion(t, master, "revoked", nil)
+	for fun, signal := range map[string]syscall.Signal{"saltutil.term_all_jobs": syscall.SIGTERM, "saltutil.kill_all_jobs": syscall.SIGKILL} {
+		job := m.startHeld(signal.String())
+		m.expect([]any{}, "saltutil.is_running", "state.*")
+		m.expect([]any{job.find()}, "saltutil.is_running", "cmd.*")
+		m.expect([]any{fmt.Sprintf("Signal %d sent to job %s at pid %d", signal, job.jid, job.workerPID())}, fun)
+		m.expectEnd(job.jid, 1, "signal: "+signal.String())
+		job.awaitShellGone()
+		m.awaitNoRecords()
+	}
+
+	m.publish("saltutil.revoke_auth")
+	lab.Eventually(t, "the master to delete the key", func() bool {
+		return slices.ContainsFunc(master.Events("salt/key"), func(event lab.Event) bool {
+			return event.Data.GetStr("act") == "delete" && event.Data.GetStr("id") == m.id
+		})
+	})
 }

@@ -4,6 +4,8 @@ package master_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -18,7 +20,9 @@ const pythonID, pinchID = "web-py", "web-go"
 
 func TestPinchAnswersAsThePythonMinionDoes(t *testing.T) {
 	t.Parallel()
-	master := lab.StartMaster(t, "3008", lab.Config{"auto_accept": true, "nodegroups": lab.Config{"webs": "G@role:web or L@nobody"}})
+	master := lab.StartMaster(t, "3008", lab.Config{
+		"auto_accept": true, "nodegroups": lab.Config{"webs": "G@role:web or L@nobody"}, "on_demand_ext_pillar": []string{"cmd_json"},
+	})
 	master.WritePillar(t, "top.sls", "base: {'web*': [web]}")
 	master.WritePillar(t, "web.sls", "tier: {name: 'front*'}")
 	master.WriteState(t, "steps.sls", "one: test.succeed_with_changes\ntwo: test.fail_without_changes\n")
@@ -39,6 +43,7 @@ func TestPinchAnswersAsThePythonMinionDoes(t *testing.T) {
 	t.Run("returns", tw.returns)
 	t.Run("targets", tw.targets)
 	t.Run("job start event", tw.jobStartEvent)
+	t.Run("steering", tw.steering)
 	t.Run("blackout", tw.blackout)
 }
 
@@ -110,6 +115,7 @@ func (tw twins) returns(t *testing.T) {
 		{Fun: "cp.get_file_str", Args: []any{"salt://steps.sls"}},
 		{Fun: "saltutil.find_job", Args: []any{"20200101000000000000"}},
 		{Fun: "saltutil.refresh_pillar"},
+		{Fun: "pillar.ext", Args: []any{lab.Config{"cmd_json": `echo '{"asked": 1}'`}}, Kwargs: lab.Config{"unmask": true}},
 		{Fun: "event.fire_master", Args: []any{lab.Config{"a": 1}, "custom/tag"}},
 	} {
 		job.Target = "web-*"
@@ -160,6 +166,30 @@ func (tw twins) jobStartEvent(t *testing.T) {
 	jid := tw.master.Publish(t, lab.Job{Target: "web-*", Fun: "test.true", Extra: lab.Config{"start_event": true}})
 	tag := "salt/job/" + jid + "/start/"
 	same(t, "start_event", tw.master.WaitForEvent(t, tag+pythonID).Data, tw.master.WaitForEvent(t, tag+pinchID).Data)
+}
+
+// steering changes the course of state runs while their first state waits.
+func (tw twins) steering(t *testing.T) {
+	gate := filepath.Join(lab.TempDir(t), "gate")
+	tw.master.WriteState(t, "steered.sls", fmt.Sprintf(
+		"held: {cmd.run: [name: 'echo >> %s; while [ -e %[1]s ]; do sleep 0.05; done']}\nnext: test.nop\n", gate))
+	for _, calls := range [][][]any{
+		{{"state.pause", "next", 600}, {"state.get_pauses"}, {"state.resume"}, {"state.get_pauses"}},
+		{{"state.soft_kill", "next"}, {"state.get_pauses"}},
+	} {
+		lab.WriteFile(t, gate, "")
+		run := tw.master.Publish(t, lab.Job{Target: "web-*", Fun: "state.apply", Args: []any{"steered"}})
+		lab.Eventually(t, "both runs to wait", func() bool {
+			marks, _ := os.ReadFile(gate)
+			return len(marks) == 2
+		})
+		for _, call := range calls {
+			jid := tw.master.Publish(t, lab.Job{Target: "web-*", Fun: call[0], Args: append([]any{run}, call[1:]...)})
+			same(t, call, tw.master.Return(t, jid, pythonID), tw.master.Return(t, jid, pinchID))
+		}
+		must(t, os.Remove(gate))
+		same(t, calls, tw.master.Return(t, run, pythonID), tw.master.Return(t, run, pinchID))
+	}
 }
 
 // blackout comes last, since it leaves the twins unable to run most functions.
