@@ -117,7 +117,7 @@ type ownerArgs struct {
 }
 
 // owner returns the package that a file belongs to, or "". For several paths it returns a dict.
-func owner(ctx context.Context, _ *module.Env, a ownerArgs) (value.Value, error) {
+func owner(ctx context.Context, env *module.Env, a ownerArgs) (value.Value, error) {
 	owners := value.NewDict()
 	for _, path := range value.Strings(value.Tuple(a.Paths)) {
 		out, err := pkgjob.Query(ctx, append(rpm(a.Root), "--query", "--file", "--queryformat=%{NAME}\n", "--", path)...)
@@ -127,6 +127,11 @@ func owner(ctx context.Context, _ *module.Env, a ownerArgs) (value.Value, error)
 		name, _, _ := strings.Cut(out, "\n")
 		if strings.Contains(name, " ") { // "file ... is not owned by any package"
 			name = ""
+		}
+		if name == "" {
+			env.SetRetcode(1)
+		} else {
+			env.SetRetcode(0) // as in Salt, the last path decides
 		}
 		owners.Set(path, name)
 	}
