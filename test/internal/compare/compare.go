@@ -67,14 +67,13 @@ func Run(t *testing.T, data []byte, opts Options) {
 	bin := pinch(t)
 
 	// Both sides use the same folder in turn, so that paths, and hashes of files that hold paths, are equal.
-	key := c.key(t, venv, opts.MachineID)
-	root := claimRoot(t, key)
+	root := claimRoot(t, c.digest())
 	play := func(name string, s side) (result outcome) {
 		t.Run(name, func(t *testing.T) { result = s.play(t, c, root, opts) })
 		return result
 	}
 
-	cache := filepath.Join(tools.Top(t), ".cache", "compare", key)
+	cache := filepath.Join(tools.Top(t), ".cache", "compare", cacheKey(t, root, venv, opts.MachineID))
 	want, cached := loadOutcome(cache)
 	if _, uncached := c.Settings["uncached"]; uncached || !cached {
 		if want = play("salt", side{bin: filepath.Join(venv, "bin"), venv: venv}); t.Failed() {
@@ -87,10 +86,10 @@ func Run(t *testing.T, data []byte, opts Options) {
 	}
 }
 
-// key covers all that Salt's outcome depends on. The checks are not in it, so editing one costs no new run.
-func (c *Case) key(t *testing.T, venv, machineID string) string {
+// cacheKey covers all that Salt's outcome depends on. The root's name stands for the case.
+func cacheKey(t *testing.T, root, venv, machineID string) string {
 	hash := sha256.New()
-	fmt.Fprintln(hash, outcomeVersion, venv, machineID, os.Getuid(), os.TempDir(), baseConfig, saltServer, c.Settings)
+	fmt.Fprintln(hash, outcomeVersion, root, venv, machineID, baseConfig, saltServer)
 	for _, path := range []string{filepath.Join(venv, "pins.txt"), "/etc/os-release", "/proc/version"} {
 		content, err := os.ReadFile(path)
 		if err != nil {
@@ -98,6 +97,14 @@ func (c *Case) key(t *testing.T, venv, machineID string) string {
 		}
 		hash.Write(content)
 	}
+	return fmt.Sprintf("%x", hash.Sum(nil)[:8])
+}
+
+// digest names the case's folder. It is the same on every machine, so Python orders a set of paths the same way on each.
+// The checks are not in it, so editing one costs no new run.
+func (c *Case) digest() string {
+	hash := sha256.New()
+	fmt.Fprintln(hash, c.Settings)
 	for _, s := range c.steps {
 		fmt.Fprintln(hash, s.verb, s.text)
 	}

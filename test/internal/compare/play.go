@@ -16,7 +16,7 @@ import (
 
 const (
 	// outcomeVersion must rise when a change here would make Salt's cached outcomes wrong.
-	outcomeVersion = 1
+	outcomeVersion = 2
 	caseTimeout    = 10 * time.Minute
 	systemPath     = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 )
@@ -98,10 +98,10 @@ func (p *player) run(s *step, c *Case) stepOutput {
 	return p.execute(slices.Concat([]string{saltCall}, flags, args)...)
 }
 
-// command gives both sides the same bare environment.
+// command gives both sides the same bare environment. The seed keeps the order of Python's sets from changing between runs.
 func (p *player) command(argv ...string) *exec.Cmd {
 	return p.machine.Command(p.ctx, append([]string{
-		"env", "-i", "-C", p.root, "PATH=" + systemPath, "LANG=C.UTF-8",
+		"env", "-i", "-C", p.root, "PATH=" + systemPath, "LANG=C.UTF-8", "PYTHONHASHSEED=0",
 		"HOME=" + filepath.Join(p.root, "home"), "SALT_CONFIG_DIR=" + filepath.Join(p.root, "etc"),
 	}, argv...)...)
 }

@@ -43,7 +43,7 @@ func (p *player) callThroughServer(flags, args []string) stepOutput {
 }
 
 func (p *player) startServer(flags []string, inputs map[string]string) {
-	cmd := p.command(append([]string{filepath.Join(p.bin, "python"), "-I", "-c", saltServer}, flags...)...)
+	cmd := p.command(append([]string{filepath.Join(p.bin, "python"), "-s", "-P", "-c", saltServer}, flags...)...)
 	calls, err := cmd.StdinPipe()
 	must(p.t, err)
 	replies, err := cmd.StdoutPipe()
