@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -144,18 +145,21 @@ func (a Apt) Select(ctx context.Context, selection string, names ...string) erro
 	for _, name := range names {
 		in.stdin += name + " " + selection + "\n"
 	}
-	return a.runDpkg(ctx, in)
+	return a.changeSelections(ctx, in)
 }
 
 // ClearSelections marks every package that is not essential for removal.
 func (a Apt) ClearSelections(ctx context.Context) error {
-	return a.runDpkg(ctx, aptInvocation("dpkg", "--clear-selections"))
+	return a.changeSelections(ctx, aptInvocation("dpkg", "--clear-selections"))
 }
 
-func (a Apt) runDpkg(ctx context.Context, in invocation) error {
+func (a Apt) changeSelections(ctx context.Context, in invocation) error {
 	result, err := a.run(ctx, in)
 	if err == nil && result.Code != 0 {
 		err = fmt.Errorf("Running %s failed: %s", strings.Join(in.argv, " "), result.Stderr)
 	}
+	// apt trusts its cache while dpkg's status keeps its size and its second, as it does when a hold moves quickly from
+	// one package to another. apt makes the file anew, and a host may have none.
+	_ = os.Remove("/var/cache/apt/pkgcache.bin")
 	return err
 }
