@@ -154,7 +154,7 @@ func install(ctx context.Context, env *module.Env, a installArgs) (value.Value, 
 	// Since commas part the packages, a semicolon stands for one between versions. Before a marker it is itself.
 	betweenVersions := regexp.MustCompile(`;(\s*[<>=!~])`)
 	for _, pkg := range commaList(a.Pkgs) {
-		c.args = append(c.args, betweenVersions.ReplaceAllString(pkg, ",$1"))
+		c.sources("", betweenVersions.ReplaceAllString(pkg, ",$1"))
 	}
 	if err := c.extra(a.ExtraArgs); err != nil {
 		return nil, err
@@ -203,9 +203,9 @@ func (a installArgs) addOptions(c *command) {
 	c.option("--cache-dir", cmp.Or(a.DownloadCache, a.CacheDir))
 	c.option("--cert", a.Cert)
 	c.option("--download", a.Download)
-	c.option("--editable", commaList(a.Editable)...)
+	c.sources("--editable", commaList(a.Editable)...)
 	c.option("--exists-action", a.ExistsAction)
-	c.option("--find-links", commaList(a.FindLinks)...)
+	c.sources("--find-links", commaList(a.FindLinks)...)
 	c.option("--global-option", commaList(a.GlobalOptions)...)
 	c.option("--install-option", commaList(a.InstallOptions)...)
 	c.option("--no-binary", strings.Join(a.NoBinary, ","))

@@ -73,10 +73,11 @@ type command struct {
 	args      []string
 	variables *value.Dict
 	keywords  *value.Dict // further arguments of cmd.run_all
+	private   []string    // lines of a requirements file that only pip's user can read
 }
 
 func (p place) command(args ...string) *command {
-	return &command{p, args, value.NewDict(), value.NewDict()}
+	return &command{place: p, args: args, variables: value.NewDict(), keywords: value.NewDict()}
 }
 
 // with adds the caller's env_vars and **kwargs.
@@ -114,6 +115,21 @@ func (c *command) url(name, address string) {
 		c.variables.Set("PIP"+strings.ToUpper(strings.ReplaceAll(name[1:], "-", "_")), address)
 	} else {
 		c.option(name, address)
+	}
+}
+
+// sources adds packages, or an option's values. One with credentials goes into a file instead of the arguments.
+func (c *command) sources(option string, values ...string) {
+	hasCredentials := regexp.MustCompile(`https?://[^/\s]+@`)
+	for _, text := range values {
+		switch {
+		case hasCredentials.MatchString(text):
+			c.private = append(c.private, strings.TrimSpace(option+" "+text))
+		case option == "":
+			c.args = append(c.args, text)
+		default:
+			c.option(option, text)
+		}
 	}
 }
 

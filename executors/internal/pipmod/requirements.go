@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 
 	"pinch/internal/fileops"
 	"pinch/internal/host"
@@ -43,7 +44,27 @@ func (c *command) change(ctx context.Context, env *module.Env, requirements valu
 		}
 		c.option("--requirement", path)
 	}
+	if len(c.private) > 0 {
+		path, err := c.writePrivate(ctx, env)
+		defer os.Remove(path)
+		if err != nil {
+			return nil, err
+		}
+		c.option("--requirement", path)
+	}
 	return c.run(ctx, env)
+}
+
+func (c *command) writePrivate(ctx context.Context, env *module.Env) (path string, err error) {
+	file, err := os.CreateTemp("", "pinch-pip-*.txt")
+	if err != nil {
+		return "", err
+	}
+	_, err = file.WriteString(strings.Join(c.private, "\n") + "\n")
+	if user, known := env.Accounts.Resolve(ctx, c.User); err == nil && c.User != "" && known {
+		err = file.Chown(user.UID, user.GID)
+	}
+	return file.Name(), errors.Join(err, file.Close())
 }
 
 // copyChain copies a requirements file, and those that it refers to, under dir with their whole paths. That lets a
