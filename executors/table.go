@@ -65,7 +65,9 @@ import (
 )
 
 // Table lists every execution module.
-func Table() []module.Provider {
+func Table() []module.Provider { return append(platformTable(), portableTable()...) }
+
+func portableTable() []module.Provider {
 	return []module.Provider{
 		// Sorted by name. Where two providers have the same function, the first available one wins.
 		{Name: "acl", Funcs: aclmod.Funcs, Available: systool.NeedsProgram("getfacl")},

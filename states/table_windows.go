@@ -1,0 +1,12 @@
+package states
+
+import (
+	"pinch/internal/module"
+)
+
+// platformTable comes first, so its functions win over portable ones of the same name.
+func platformTable() []module.Provider {
+	return []module.Provider{
+		// Sorted by name.
+	}
+}
