@@ -60,7 +60,9 @@ type Options struct {
 
 	// Session is what another client's Session returned. It spares this one from signing in.
 	Session *value.Dict
-	Log     *slog.Logger
+	// OnSignIn, if set, is called after each sign-in that succeeds.
+	OnSignIn func()
+	Log      *slog.Logger
 }
 
 // OptionsFrom reads the options for one master from a minion's configuration.

@@ -57,6 +57,9 @@ func (c *Client) renew(ctx context.Context, stale *session) (*session, error) {
 		return nil, err
 	}
 	c.session.Store(s)
+	if c.opts.OnSignIn != nil {
+		c.opts.OnSignIn()
+	}
 	return s, nil
 }
 

@@ -1,29 +1,39 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
+	"pinch/internal/minion"
 	"pinch/internal/value"
 	"pinch/transport"
 )
 
-// signIn makes one attempt: whoever runs salt-call is waiting, and can act on the reason.
+// signIn makes one attempt with each master until one lets us in: whoever runs salt-call is waiting, and can act on
+// the reasons.
 func (c *caller) signIn(ctx context.Context, grains *value.Dict) error {
-	cfg := c.minion.Config
-	opts := transport.OptionsFrom(cfg, cfg.Str("master"), grains, c.minion.Log)
-	if c.Changed("timeout") {
-		opts.SignInTimeout = cfg.Seconds("auth_timeout")
+	var failures []error
+	for _, name := range minion.MastersByPreference(c.minion.Config) {
+		m := c.minion.For(name)
+		opts := transport.OptionsFrom(m.Config, name, grains, c.minion.Log)
+		if c.Changed("timeout") {
+			opts.SignInTimeout = m.Config.Seconds("auth_timeout")
+		}
+		client, err := transport.NewClient(opts)
+		if err != nil {
+			return exitf(exitUsage, "%s: %s", c.Name(), err)
+		}
+		if err = client.SignIn(ctx); err == nil {
+			m.Master, c.minion = client, m
+			return nil
+		}
+		client.Close()
+		failures = append(failures, err)
 	}
-	client, err := transport.NewClient(opts)
-	if err != nil {
-		return exitf(exitUsage, "%s: %s", c.Name(), err)
-	}
-	if err := client.SignIn(ctx); err != nil {
-		return &exitError{signInExitCode(err), fmt.Sprintf("Unable to sign in to the master: %s", err)}
-	}
-	c.minion.Master = client
-	return nil
+	err := cmp.Or(errors.Join(failures...), errors.New("the setting 'master' names none"))
+	return &exitError{signInExitCode(err), fmt.Sprintf("Unable to sign in to the master: %s", err)}
 }
 
 // tellMaster records the call in the master's job cache, under an id that the master picks.

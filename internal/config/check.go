@@ -20,8 +20,7 @@ type gap struct {
 func refused() []gap {
 	return []gap{
 		{"transport", withMaster(otherThan("zeromq")), "must be zeromq, the only transport that Pinch speaks"},
-		{"master_type", withMaster(otherThan("str", "failover")), "must be str, failover or disable: Pinch works with one master"},
-		{"master", withMaster(hasSeveral), "lists several masters, and Pinch works with one"},
+		{"master_type", withMaster(otherThan("str", "failover", "distributed")), "must be str, failover, distributed or disable"},
 		{"discovery", withMaster(isSet), "is not supported by Pinch; set 'master' instead"},
 		{"fips_mode", nil, "is not supported: Pinch does not limit itself to FIPS algorithms"},
 
@@ -90,9 +89,8 @@ func (c *Config) remarksOn(gaps []gap) []string {
 
 type condition = func(c *Config, key string) bool
 
-func isSet(c *Config, key string) bool      { return c.Bool(key) }
-func hasSeveral(c *Config, key string) bool { return len(c.Strings(key)) > 1 }
-func isEnabled(c *Config, key string) bool  { return c.opts.GetDict(key).GetBool("enabled") }
+func isSet(c *Config, key string) bool     { return c.Bool(key) }
+func isEnabled(c *Config, key string) bool { return c.opts.GetDict(key).GetBool("enabled") }
 
 // hasOwnJobs overlooks the entries that the Python minion leaves in _schedule.conf.
 func hasOwnJobs(c *Config, key string) bool {

@@ -3,6 +3,7 @@ package config
 
 import (
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -54,6 +55,17 @@ func (c *Config) Seconds(key string) time.Duration {
 
 // StateDir holds the job records and the return spool. Unlike the rest of cachedir, it cannot be fetched again.
 func (c *Config) StateDir() string { return filepath.Join(c.Str("cachedir"), "pinch") }
+
+// Masters returns the configured masters, each once.
+func (c *Config) Masters() []string {
+	var names []string
+	for _, name := range c.Strings("master") {
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
 
 // Masterless reports whether the minion works without a master.
 func (c *Config) Masterless() bool {

@@ -1,4 +1,4 @@
-// Package daemon is salt-minion: it keeps the link to the master, and starts a worker for each job.
+// Package daemon is salt-minion: it keeps the links to the masters, and starts a worker for each job.
 package daemon
 
 import (
@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net"
+	"math/rand/v2"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
@@ -19,31 +19,32 @@ import (
 	"pinch/internal/minion"
 	"pinch/internal/value"
 	"pinch/internal/version"
-	"pinch/transport"
 )
 
 // stopGrace bounds the wait for returns in flight to reach the spool. Workers are not waited for.
 const stopGrace = 1500 * time.Millisecond
 
-// Daemon is a running minion.
+// Daemon is a running minion. Its Minion has no Master: each link has its own.
 type Daemon struct {
 	*minion.Minion
-	client *transport.Client
 	lock   *host.FileLock
+	links  []*link // in the config's order, and never empty
+	chores []chore
 
-	// Each refresh replaces these whole, so that jobs can read them without a lock.
-	grains, pillar atomic.Pointer[value.Dict]
-	refreshing     sync.Mutex
+	// Each refresh replaces the grains whole, so that jobs can read them without a lock.
+	grains     atomic.Pointer[value.Dict]
+	refreshing sync.Mutex
 
 	ready   atomic.Bool
+	resumed sync.Once
+	heard   recentJobs
 	workers *pool
-	spooled chan struct{}
 	pending sync.WaitGroup // work that must end in the spool or with the master before we exit
 }
 
 // New claims the host for this daemon. It fails if another one runs with the same config.
 func New(ctx context.Context, cfg *config.Config, log *slog.Logger) (*Daemon, error) {
-	d := &Daemon{Minion: &minion.Minion{Config: cfg, Log: log}, spooled: make(chan struct{}, 1)}
+	d := &Daemon{Minion: &minion.Minion{Config: cfg, Log: log}}
 	d.workers = &pool{daemon: d, limit: cfg.Int("process_count_max"), jobs: map[string]job.Record{}}
 
 	err := host.MakePrivateDir(d.RunDir())
@@ -61,28 +62,30 @@ func New(ctx context.Context, cfg *config.Config, log *slog.Logger) (*Daemon, er
 		return nil, err
 	}
 	d.grains.Store(collected)
-	d.pillar.Store(value.NewDict())
-	if hasMaster(cfg) {
-		if d.client, err = transport.NewClient(transport.OptionsFrom(cfg, cfg.Str("master"), collected, log)); err != nil {
+
+	masters := masterNames(cfg)
+	if len(masters) == 0 {
+		if !cfg.Masterless() {
+			return nil, errors.New("the setting 'master' names none; for a host without one, set master_type to disable")
+		}
+		masters = []string{""}
+	}
+	for _, master := range masters {
+		l, err := d.newLink(master)
+		if err != nil {
 			return nil, err
 		}
-		d.Master = d.client
+		d.links = append(d.links, l)
 	}
+	d.heard.size = max(cfg.Int("minion_jid_queue_hwm"), 1)
+	if len(masters) > 1 {
+		d.heard.size = max(d.heard.size, minRecentJobs)
+	}
+	d.chores = newChores(d)
 	return d, nil
 }
 
-// hasMaster follows Salt, whose daemon, when it has local files and no use_master_when_local, looks for a master only on
-// its own host. A masterless host must not obey whoever answers to the default name.
-func hasMaster(cfg *config.Config) bool {
-	name := cfg.Str("master")
-	if withoutPort, _, err := net.SplitHostPort(name); err == nil {
-		name = withoutPort
-	}
-	isLocal := name == "localhost" || net.ParseIP(name).IsLoopback()
-	return !cfg.Masterless() || (isLocal && cfg.Str("master_type") != "disable")
-}
-
-// Run serves the master until ctx ends. It fails only for a reason that trying again would not cure.
+// Run serves the masters until ctx ends. It fails only for a reason that trying again would not cure.
 func (d *Daemon) Run(ctx context.Context) error {
 	defer d.lock.Unlock()
 	ctx, cancel := context.WithCancel(ctx)
@@ -94,27 +97,41 @@ func (d *Daemon) Run(ctx context.Context) error {
 	}
 	// The probe hangs, and the watchdog fires, if the daemon can no longer start jobs.
 	go takeSupervisor().run(ctx, func() { d.workers.records() })
-	if d.client == nil {
+	if err := d.serveMasters(ctx); ctx.Err() == nil {
+		return err
+	}
+	return nil
+}
+
+func (d *Daemon) serveMasters(ctx context.Context) error {
+	if alone := d.links[0]; alone.client == nil {
 		d.Log.Warn("This minion is masterless, and takes no jobs: see master_type, file_client and use_master_when_local")
-		d.ready.Store(true)
+		d.resume(ctx)
+		if d.loadFirstPillar(ctx, alone) {
+			alone.ready.Store(true)
+			d.becomeReady(ctx)
+		}
 		<-ctx.Done()
 		return nil
 	}
 
-	// The subscription comes first, since reactors answer the start events with jobs.
-	jobs, err := d.connect(ctx)
-	if ctx.Err() != nil {
-		return nil
-	} else if err != nil {
-		return err
+	if most := d.Config.Seconds("random_startup_delay"); most > 0 {
+		sleep(ctx, rand.N(most))
 	}
-	defer jobs.Close()
-	d.adoptEarlierJobs(ctx)
-	d.pending.Go(func() { d.drainSpool(ctx, jobs.Reconnects()) })
-	d.loadFirstPillar(ctx)
-	d.ready.Store(ctx.Err() == nil)
-	go d.announce(ctx)
-	return d.serve(ctx, jobs)
+	if d.oneMasterAtATime() {
+		return d.failOver(ctx)
+	}
+	return together(d.links, func(l *link) error {
+		_, jobs, err := d.connect(ctx, []*link{l})
+		if err == nil {
+			d.serve(ctx, ctx, l, jobs)
+		}
+		return err
+	})
+}
+
+func (d *Daemon) oneMasterAtATime() bool {
+	return len(d.links) > 1 && d.Config.Str("master_type") != "str"
 }
 
 func (d *Daemon) settle(cancel func()) {

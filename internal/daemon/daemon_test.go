@@ -15,7 +15,7 @@ func TestAMasterlessDaemonLooksNoFurtherThanItsHost(t *testing.T) {
 		value.DictOf("file_client", "local", "master", "127.0.0.1:4506"):    true,
 		value.DictOf("master_type", "disable", "master", "localhost"):       false,
 	} {
-		if got := hasMaster(config.Defaults().With(settings)); got != want {
+		if got := len(masterNames(config.Defaults().With(settings))) > 0; got != want {
 			t.Errorf("%s: %v", value.Repr(settings), got)
 		}
 	}

@@ -8,7 +8,6 @@ import (
 
 	"pinch/internal/host"
 	"pinch/internal/job"
-	"pinch/internal/value"
 	"pinch/internal/worker"
 )
 
@@ -22,7 +21,7 @@ type pool struct {
 
 	mu      sync.Mutex
 	jobs    map[string]job.Record // running and queued, by id
-	queue   []*value.Dict
+	queue   []job.Record
 	running int
 }
 
@@ -43,48 +42,50 @@ func (p *pool) save(record job.Record) {
 	}
 }
 
-func (p *pool) submit(ctx context.Context, publication *value.Dict) {
+// submit runs a job in a worker, now or when there is room. The record's process is filled in here.
+func (p *pool) submit(ctx context.Context, record job.Record) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	switch _, known := p.jobs[publication.GetStr("jid")]; {
+	switch _, known := p.jobs[record.ID()]; {
 	case known:
 	case p.limit <= 0 || p.running < p.limit:
-		p.start(ctx, publication)
+		p.start(ctx, record)
 	case len(p.queue) < maxQueued:
-		p.queue = append(p.queue, publication)
-		record := job.Record{Publication: publication, Process: host.ThisProcess(), Queued: true}
+		record.Process, record.Queued = host.ThisProcess(), true
+		p.queue = append(p.queue, record)
 		p.jobs[record.ID()] = record
 		p.save(record)
 	default:
-		p.daemon.reportFailure(ctx, publication, fmt.Sprintf("The job was not run: %d jobs already wait for process_count_max", maxQueued))
+		p.daemon.reportFailure(ctx, record, fmt.Sprintf("The job was not run: %d jobs already wait for process_count_max", maxQueued))
 	}
 }
 
 // start must be called with the lock held. The worker gets its order only once its record is on disk,
 // so no job runs that a later daemon would not know of.
-func (p *pool) start(ctx context.Context, publication *value.Dict) {
+func (p *pool) start(ctx context.Context, record job.Record) {
 	d := p.daemon
 	process, err := worker.Start()
 	if err != nil {
-		delete(p.jobs, publication.GetStr("jid"))
-		d.reportFailure(ctx, publication, "The job was not run: could not start its process: "+err.Error())
+		delete(p.jobs, record.ID())
+		d.reportFailure(ctx, record, "The job was not run: could not start its process: "+err.Error())
 		return
 	}
 	p.running++
-	record := job.Record{Publication: publication, Process: process.Process}
+	record.Process, record.Queued = process.Process, false
 	p.jobs[record.ID()] = record
 
-	order := worker.Order{Config: d.Config, Grains: d.grains.Load(), Pillar: d.pillar.Load(), Session: d.client.Session(), Publication: publication}
+	l := d.linkTo(record.Master)
+	order := worker.Order{Record: record, Config: l.Config, Grains: d.currentGrains(), Pillar: l.pillar.Load(), Session: l.session()}
 	d.pending.Go(func() {
 		p.save(record)
 		if err := process.Give(order); err != nil {
-			d.Log.Error("Could not hand a job to its process", "jid", publication.GetStr("jid"), "error", err)
+			d.Log.Error("Could not hand a job to its process", "jid", record.ID(), "error", err)
 		}
 		go func() {
 			if err := process.Wait(); err != nil && ctx.Err() == nil {
-				d.reportLostWorker(ctx, publication, fmt.Sprintf("its process ended (%s)", err))
+				d.reportLostWorker(ctx, record, fmt.Sprintf("its process ended (%s)", err))
 			}
-			p.finish(ctx, publication)
+			p.finish(ctx, record)
 		}()
 	})
 }
@@ -97,11 +98,11 @@ func (p *pool) adopt(record job.Record) {
 	p.jobs[record.ID()] = record
 }
 
-func (p *pool) finish(ctx context.Context, publication *value.Dict) {
+func (p *pool) finish(ctx context.Context, record job.Record) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.running--
-	delete(p.jobs, publication.GetStr("jid"))
+	delete(p.jobs, record.ID())
 	for len(p.queue) > 0 && p.running < p.limit && ctx.Err() == nil {
 		next := p.queue[0]
 		p.queue = slices.Delete(p.queue, 0, 1)
@@ -113,7 +114,7 @@ func (p *pool) finish(ctx context.Context, publication *value.Dict) {
 func (p *pool) cancel(ctx context.Context, id string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if i := slices.IndexFunc(p.queue, func(queued *value.Dict) bool { return queued.GetStr("jid") == id }); i >= 0 {
+	if i := slices.IndexFunc(p.queue, func(queued job.Record) bool { return queued.ID() == id }); i >= 0 {
 		p.daemon.reportFailure(ctx, p.queue[i], "The job was not run: it was cancelled in the queue")
 		p.queue = slices.Delete(p.queue, i, i+1)
 		delete(p.jobs, id)

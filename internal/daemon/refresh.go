@@ -10,34 +10,35 @@ import (
 	"pinch/internal/version"
 )
 
+// answer acts on an event from a worker or from salt-call.
 func (d *Daemon) answer(ctx context.Context, tag string, data value.Value) (*value.Dict, error) {
-	if tag == minion.StatusEvent {
-		return value.DictOf("pid", os.Getpid(), "version", version.Pinch, "ready", d.ready.Load()), nil
-	}
-	return nil, d.handleLocalEvent(ctx, tag, data)
-}
-
-// handleLocalEvent acts on an event from a worker or from salt-call. As on Salt's bus, others are dropped.
-func (d *Daemon) handleLocalEvent(ctx context.Context, tag string, data value.Value) error {
 	fields, _ := data.(*value.Dict)
 	switch tag {
+	case minion.StatusEvent:
+		return value.DictOf("pid", os.Getpid(), "version", version.Pinch, "ready", d.ready.Load()), nil
 	case module.RefreshPillarEvent:
+		defer d.reloadChores(ctx)
 		if err := d.refreshGrains(ctx); err != nil {
-			return err
+			return nil, err
 		}
-		return d.refreshPillar(ctx, fields.GetBool("clean_cache"))
+		return nil, d.refreshPillars(ctx, fields.GetBool("clean_cache"))
 	case module.RefreshGrainsEvent, module.RefreshModulesEvent:
-		return d.refreshGrains(ctx)
+		defer d.reloadChores(ctx)
+		return nil, d.refreshGrains(ctx)
 	case module.FireMasterEvent:
-		return d.FireMaster(ctx, fields.GetStr("tag"), fields.Get("data"))
+		return nil, d.fireMasters(ctx, minion.EventFields(fields.GetStr("tag"), fields.Get("data")))
 	case module.SetEnvironEvent:
-		return setEnviron(fields)
+		return nil, setEnviron(fields)
 	case module.CancelJobEvent:
 		d.workers.cancel(ctx, fields.GetStr("jid"))
+		return nil, nil
 	case minion.SpooledEvent:
-		d.wakeSpool()
+		for _, l := range d.links {
+			l.wakeSpool()
+		}
+		return nil, nil
 	}
-	return nil
+	return d.askChores(ctx, tag, fields)
 }
 
 func (d *Daemon) refreshGrains(ctx context.Context) error {
@@ -50,45 +51,35 @@ func (d *Daemon) refreshGrains(ctx context.Context) error {
 	return err
 }
 
-// refreshPillar keeps the old pillar if there is no new one. It is also how the master learns our grains.
-func (d *Daemon) refreshPillar(ctx context.Context, cleanCache bool) error {
-	d.refreshing.Lock()
-	defer d.refreshing.Unlock()
-	env := d.NewEnv(d.grains.Load().DeepCopy(), value.NewDict(), value.NewDict())
-	defer env.Python.Close()
-	fresh, err := d.CompilePillar(ctx, env, module.PillarRequest{CleanCache: cleanCache})
-	if err != nil {
-		return err
+// refreshPillars leaves a master that is away, or fails, to be asked when it is back.
+func (d *Daemon) refreshPillars(ctx context.Context, cleanCache bool) error {
+	for _, l := range d.links {
+		l.stale.Store(true)
 	}
-	for _, problem := range value.Strings(fresh.Get("_errors")) {
-		d.Log.Error("Pillar did not render", "error", problem)
-	}
-	d.pillar.Store(fresh)
-	return nil
+	return together(d.reachableLinks(), func(l *link) error { return l.refreshPillar(ctx, d.currentGrains(), cleanCache) })
 }
 
-// loadFirstPillar does not give up, since a job that ran with an empty pillar could undo the host's configuration.
-func (d *Daemon) loadFirstPillar(ctx context.Context) {
-	var pause backoff
-	for {
-		err := d.refreshPillar(ctx, false)
-		if err == nil || ctx.Err() != nil {
-			return
+// grainsRefresher is the chore of grains_refresh_every.
+type grainsRefresher struct{ *Daemon }
+
+func (*grainsRefresher) reload(context.Context) {}
+
+func (*grainsRefresher) answer(context.Context, string, *value.Dict) (*value.Dict, error) {
+	return nil, errNotMine
+}
+
+func (g *grainsRefresher) run(ctx context.Context) {
+	every(ctx, 60*g.Config.Seconds("grains_refresh_every"), func() {
+		before := g.currentGrains()
+		err := g.refreshGrains(ctx)
+		if err == nil && !value.Equal(before, g.currentGrains()) {
+			err = g.refreshPillars(ctx, false)
+			g.reloadChores(ctx)
 		}
-		d.Log.Error("Not taking jobs until there is a pillar", "error", err)
-		sleep(ctx, pause.next())
-	}
-}
-
-func (d *Daemon) refreshIfGrainsChanged(ctx context.Context) {
-	before := d.grains.Load()
-	err := d.refreshGrains(ctx)
-	if err == nil && !value.Equal(before, d.grains.Load()) {
-		err = d.refreshPillar(ctx, false)
-	}
-	if err != nil {
-		d.Log.Error("Could not refresh the grains", "error", err)
-	}
+		if err != nil {
+			g.Log.Error("Could not refresh the grains", "error", err)
+		}
+	})
 }
 
 // setEnviron changes the environment that later workers inherit, for environ.setenv with update_minion.

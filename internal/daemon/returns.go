@@ -16,39 +16,51 @@ const (
 )
 
 // deliver sends a return of the daemon's own, and reports whether the master or the spool has it.
-func (d *Daemon) deliver(ctx context.Context, load *value.Dict) bool {
-	err := d.Deliver(ctx, load)
+func (l *link) deliver(ctx context.Context, load *value.Dict) bool {
+	err := l.Deliver(ctx, load)
 	if err != nil {
-		d.Log.Error("Could neither send a return nor store it", "jid", load.GetStr("jid"), "error", err)
+		l.Log.Error("Could neither send a return nor store it", "jid", load.GetStr("jid"), "error", err)
 	}
 	return err == nil
 }
 
 // conclude answers for a job in the background. Its record stays if the answer is not safe, for the next daemon.
-func (d *Daemon) conclude(ctx context.Context, load *value.Dict) {
+func (d *Daemon) conclude(ctx context.Context, record job.Record, load *value.Dict) {
 	d.pending.Go(func() {
-		if !d.deliver(ctx, load) {
+		if l := d.linkTo(record.Master); record.Master != "" && l.client != nil && !l.deliver(ctx, load) {
 			return
 		}
-		if err := d.Records().Remove(load.GetStr("jid")); err != nil {
-			d.Log.Warn("Could not remove a job's record", "jid", load.GetStr("jid"), "error", err)
+		if err := d.Records().Remove(record.ID()); err != nil {
+			d.Log.Warn("Could not remove a job's record", "jid", record.ID(), "error", err)
 		}
 	})
 }
 
-func (d *Daemon) reportFailure(ctx context.Context, publication *value.Dict, text string) {
-	d.Log.Error(text, "jid", publication.GetStr("jid"))
-	d.conclude(ctx, d.Sendable(job.ReturnLoad(publication, job.Failure("ERROR: "+text))))
+func (d *Daemon) reportFailure(ctx context.Context, record job.Record, text string) {
+	d.Log.Error(text, "jid", record.ID())
+	d.conclude(ctx, record, d.Sendable(job.ReturnLoad(record.Publication, job.Failure("ERROR: "+text))))
 }
 
 // reportLostWorker sends the return that a dead worker had stored, or else says that its job failed.
 // The job is never run again, since nobody knows how far it got.
-func (d *Daemon) reportLostWorker(ctx context.Context, publication *value.Dict, how string) {
-	if record, err := d.Records().Load(publication.GetStr("jid")); err == nil && record.Return.Len() > 0 {
-		d.conclude(ctx, record.Return)
+func (d *Daemon) reportLostWorker(ctx context.Context, record job.Record, how string) {
+	if stored, err := d.Records().Load(record.ID()); err == nil && stored.Return.Len() > 0 {
+		d.conclude(ctx, record, stored.Return)
 		return
 	}
-	d.reportFailure(ctx, publication, "The job did not finish: "+how)
+	d.reportFailure(ctx, record, "The job did not finish: "+how)
+}
+
+// resume takes up what the last daemon left, the first time.
+func (d *Daemon) resume(ctx context.Context) {
+	d.resumed.Do(func() {
+		d.adoptEarlierJobs(ctx)
+		for i, l := range d.links {
+			if l.client != nil {
+				d.pending.Go(func() { d.drainSpool(ctx, i) })
+			}
+		}
+	})
 }
 
 // adoptEarlierJobs takes over the jobs that the last daemon accepted and the master has not heard the end of.
@@ -63,7 +75,7 @@ func (d *Daemon) adoptEarlierJobs(ctx context.Context) {
 		case record.Local:
 			_ = d.Records().Remove(record.ID()) // it counts for nothing even if it stays
 		case record.Queued:
-			d.reportFailure(ctx, record.Publication, "The job was not run: the minion stopped while it was in the queue")
+			d.reportFailure(ctx, record, "The job was not run: the minion stopped while it was in the queue")
 		default:
 			d.workers.adopt(record)
 			go d.watchAdopted(ctx, record)
@@ -79,33 +91,33 @@ func (d *Daemon) watchAdopted(ctx context.Context, record job.Record) {
 	}
 	// A worker that has seen to its return has removed its record.
 	if _, err := d.Records().Load(record.ID()); err == nil {
-		d.reportLostWorker(ctx, record.Publication, "its process was killed, or the host went down")
+		d.reportLostWorker(ctx, record, "its process was killed, or the host went down")
 	}
-	d.workers.finish(ctx, record.Publication)
+	d.workers.finish(ctx, record)
 }
 
-func (d *Daemon) wakeSpool() {
+func (l *link) wakeSpool() {
 	select {
-	case d.spooled <- struct{}{}:
+	case l.spooled <- struct{}{}:
 	default:
 	}
 }
 
-func (d *Daemon) drainSpool(ctx context.Context, reconnects <-chan struct{}) {
+// drainSpool also serves a master that we have failed over from, since its jobs' returns are still its own.
+func (d *Daemon) drainSpool(ctx context.Context, which int) {
+	l, masters := d.links[which], masterNames(d.Config)
 	var outage backoff
 	for ctx.Err() == nil {
 		pause := spoolPoll
-		if err := d.Spool().Drain(func(load *value.Dict) error { return d.SendReturn(ctx, load) }); err != nil {
-			d.Log.Debug("The spool is not empty yet", "error", err)
+		if err := d.Spool().Drain(masters, which, func(load *value.Dict) error { return l.SendReturn(ctx, load) }); err != nil {
+			l.Log.Debug("The spool is not empty yet", "error", err)
 			pause = outage.next()
 		} else {
 			outage = backoff{}
 		}
 		select {
 		case <-ctx.Done():
-		case <-reconnects:
-			outage = backoff{}
-		case <-d.spooled:
+		case <-l.spooled:
 		case <-time.After(pause):
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 
 	"pinch/internal/job"
 	"pinch/internal/match"
@@ -13,42 +14,98 @@ import (
 	"pinch/transport"
 )
 
-func (d *Daemon) serve(ctx context.Context, jobs *transport.Subscription) error {
-	var recent []string
-	for {
-		publication, err := jobs.Next(ctx)
-		if ctx.Err() != nil && err != nil {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		id := publication.GetStr("jid")
-		if !d.isForUs(publication) || slices.Contains(recent, id) {
-			continue
-		}
-		recent = append(recent, id)
-		recent = recent[max(0, len(recent)-max(d.Config.Int("minion_jid_queue_hwm"), 1)):]
+// minRecentJobs is how many job ids we remember with several masters, where one may be far behind the others.
+const minRecentJobs = 2000
 
-		d.Log.Info("Executing a job", "jid", id, "fun", publication.GetStr("fun"), "user", publication.GetStr("user"))
-		if returners := publication.GetStr("ret"); returners != "" {
-			d.Log.Error("Pinch has no returners, so only the master gets this return", "jid", id, "returners", returners)
+// recentJobs keeps a job that is heard twice from running twice.
+type recentJobs struct {
+	mu   sync.Mutex
+	size int
+	ids  []string
+}
+
+func (r *recentJobs) addNew(id string) (isNew bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if slices.Contains(r.ids, id) {
+		return false
+	}
+	r.ids = append(r.ids[max(0, len(r.ids)+1-r.size):], id)
+	return true
+}
+
+// serve takes a master's jobs until term ends, and then closes the subscription. The jobs live on under ctx.
+// The subscription comes before the start events, since reactors answer those with jobs.
+func (d *Daemon) serve(ctx, term context.Context, l *link, jobs *transport.Subscription) {
+	l.jobs.Store(jobs)
+	defer l.jobs.Store(nil)
+	defer jobs.Close()
+	d.resume(ctx)
+	l.wakeSpool()
+	if !d.loadFirstPillar(term, l) {
+		return
+	}
+	l.ready.Store(true)
+	for _, other := range d.links {
+		if other != l && d.oneMasterAtATime() {
+			other.ready.Store(false)
 		}
-		if runsInDaemon(publication) && !pybridge.MayOverride(d.Config, publication.GetStr("fun")) {
-			d.pending.Go(func() { d.runHere(ctx, publication) })
-		} else {
-			d.workers.submit(ctx, publication)
+	}
+	d.becomeReady(ctx)
+	go l.announce(term, d.currentGrains())
+	go d.catchUp(term, l, jobs.Reconnects())
+
+	for {
+		publication, err := jobs.Next(term)
+		if err != nil {
+			return
+		}
+		if d.isForUs(l, publication) && d.heard.addNew(publication.GetStr("jid")) {
+			d.accept(ctx, l, publication)
 		}
 	}
 }
 
-func (d *Daemon) isForUs(publication *value.Dict) bool {
+// catchUp gives a master that is back what it has missed.
+func (d *Daemon) catchUp(ctx context.Context, l *link, reconnects <-chan struct{}) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-reconnects:
+		}
+		l.wakeSpool()
+		if !l.stale.Load() {
+			continue
+		}
+		if err := l.refreshPillar(ctx, d.currentGrains(), false); err != nil {
+			l.Log.Error("Could not refresh the pillar", "error", err)
+		}
+		d.reloadChores(ctx)
+	}
+}
+
+func (d *Daemon) accept(ctx context.Context, l *link, publication *value.Dict) {
+	id := publication.GetStr("jid")
+	l.Log.Info("Executing a job", "jid", id, "fun", publication.GetStr("fun"), "user", publication.GetStr("user"))
+	if returners := publication.GetStr("ret"); returners != "" {
+		d.Log.Error("Pinch has no returners, so only the master gets this return", "jid", id, "returners", returners)
+	}
+	if runsInDaemon(publication) && !pybridge.MayOverride(d.Config, publication.GetStr("fun")) {
+		d.pending.Go(func() { d.runHere(ctx, l, publication) })
+	} else {
+		d.workers.submit(ctx, job.Record{Publication: publication, Master: l.MasterName})
+	}
+}
+
+func (d *Daemon) isForUs(l *link, publication *value.Dict) bool {
 	for _, field := range []string{"tgt", "jid", "fun", "arg"} {
 		if !publication.Has(field) {
 			return false
 		}
 	}
 	us := match.Minion{
-		ID: d.Config.Str("id"), Grains: d.grains.Load(), Pillar: d.pillar.Load(),
+		ID: d.Config.Str("id"), Grains: l.Grains(d.currentGrains()), Pillar: l.pillar.Load(),
 		Nodegroups: d.Config.Dict().GetDict("nodegroups"),
 	}
 	matches, err := us.Matches(publication.Get("tgt"), cmp.Or(publication.GetStr("tgt_type"), "glob"), cmp.Or(publication.GetStr("delimiter"), ":"))
@@ -72,12 +129,12 @@ func runsInDaemon(publication *value.Dict) bool {
 	return false
 }
 
-func (d *Daemon) runHere(ctx context.Context, publication *value.Dict) {
-	env := d.NewEnv(d.grains.Load(), d.pillar.Load(), publication)
+func (d *Daemon) runHere(ctx context.Context, l *link, publication *value.Dict) {
+	env := l.NewEnv(d.currentGrains(), l.pillar.Load(), publication)
 	env.Python = nil
-	env.Minion = insideDaemon{d.Minion, d.workers}
+	env.Minion = insideDaemon{l.Minion, d.workers}
 	env.Log = d.Log.With("jid", publication.GetStr("jid"))
-	d.deliver(ctx, d.Sendable(job.Run(ctx, env)))
+	l.deliver(ctx, d.Sendable(job.Run(ctx, env)))
 }
 
 // insideDaemon also knows of the jobs that could not be recorded on a full disk.
@@ -97,5 +154,10 @@ func (m insideDaemon) Jobs() ([]*value.Dict, error) {
 }
 
 func (m insideDaemon) FireLocal(ctx context.Context, tag string, data value.Value) error {
-	return m.workers.daemon.handleLocalEvent(ctx, tag, data)
+	_, err := m.AskDaemon(ctx, tag, data)
+	return err
+}
+
+func (m insideDaemon) AskDaemon(ctx context.Context, tag string, data value.Value) (*value.Dict, error) {
+	return m.workers.daemon.answer(ctx, tag, data)
 }

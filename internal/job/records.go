@@ -23,7 +23,9 @@ const (
 // so a record whose process is gone is a job that the master has yet to hear about.
 type Record struct {
 	Publication *value.Dict
-	Process     host.Process
+	// Master names the master that gets the return. It is empty if none does.
+	Master  string
+	Process host.Process
 	// Queued marks a job that has not started. Its process is the daemon.
 	Queued bool
 	// Local marks a salt-call, whose caller sees for themselves how it ends.
@@ -34,6 +36,28 @@ type Record struct {
 
 // ID returns the job's id.
 func (r Record) ID() string { return r.Publication.GetStr("jid") }
+
+// Fields returns the record in its stored form.
+func (r Record) Fields() *value.Dict {
+	return value.DictOf(
+		"version", recordVersion, "publication", r.Publication, "master", r.Master,
+		"pid", r.Process.PID, "started", r.Process.Start,
+		"queued", r.Queued, "local", r.Local, "return", r.Return,
+	)
+}
+
+// RecordFrom is the inverse of Fields.
+func RecordFrom(fields *value.Dict) Record {
+	pid, _ := value.AsInt(fields.Get("pid"))
+	return Record{
+		Publication: fields.GetDict("publication"),
+		Master:      fields.GetStr("master"),
+		Process:     host.Process{PID: int(pid), Start: fields.GetStr("started")},
+		Queued:      fields.GetBool("queued"),
+		Local:       fields.GetBool("local"),
+		Return:      fields.GetDict("return"),
+	}
+}
 
 // Describe returns the record as saltutil.running shows it.
 func (r Record) Describe() *value.Dict {
@@ -55,10 +79,7 @@ func (rs Records) path(id string) string {
 
 // Save writes a record. It is private, since a job's arguments may be secret.
 func (rs Records) Save(r Record) error {
-	data, err := msgpack.Marshal(value.DictOf(
-		"version", recordVersion, "publication", r.Publication, "pid", r.Process.PID, "started", r.Process.Start,
-		"queued", r.Queued, "local", r.Local, "return", r.Return,
-	))
+	data, err := msgpack.Marshal(r.Fields())
 	if err != nil {
 		return err
 	}
@@ -111,12 +132,5 @@ func readRecord(path string) (Record, error) {
 	if !value.Equal(fields.Get("version"), value.Int(recordVersion)) {
 		return Record{}, fmt.Errorf("%s: unknown job record version %s", path, fields.GetStr("version"))
 	}
-	pid, _ := value.AsInt(fields.Get("pid"))
-	return Record{
-		Publication: fields.GetDict("publication"),
-		Process:     host.Process{PID: int(pid), Start: fields.GetStr("started")},
-		Queued:      fields.GetBool("queued"),
-		Local:       fields.GetBool("local"),
-		Return:      fields.GetDict("return"),
-	}, nil
+	return RecordFrom(fields), nil
 }

@@ -36,10 +36,13 @@ type Minion struct {
 	Config *config.Config
 	Log    *slog.Logger
 	Master Master // nil without one
+	// MasterName is the entry of the "master" setting that Master leads to.
+	MasterName string
 }
 
 // NewEnv returns the environment for one job.
 func (m *Minion) NewEnv(grains, pillar, publication *value.Dict) *module.Env {
+	grains = m.Grains(grains)
 	// As in Salt, templates and config.get find all grains among the settings too.
 	env := module.NewEnv(m.Config.With(value.DictOf("grains", grains)), executors.Table(), states.Table())
 	env.Grains, env.Pillar, env.Job = grains, pillar, publication
@@ -81,17 +84,27 @@ func (m *Minion) FireMaster(ctx context.Context, tag string, data value.Value) e
 	if m.Master == nil {
 		return errors.New("this minion has no master to send events to")
 	}
+	_, err := m.Master.Request(ctx, "_minion_event", EventFields(tag, data))
+	return err
+}
+
+// EventFields returns the fields of the _minion_event request for one event.
+func EventFields(tag string, data value.Value) *value.Dict {
 	if !value.Truth(data) {
 		data = value.NewDict()
 	}
-	_, err := m.Master.Request(ctx, "_minion_event", value.DictOf("pretag", nil, "data", data, "tag", tag))
-	return err
+	return value.DictOf("pretag", nil, "data", data, "tag", tag)
 }
 
 // FireLocal hands an event to this host's daemon, and waits until it has acted on it.
 func (m *Minion) FireLocal(ctx context.Context, tag string, data value.Value) error {
-	_, err := control.Fire(ctx, m.RunDir(), tag, data)
+	_, err := m.AskDaemon(ctx, tag, data)
 	return err
+}
+
+// AskDaemon is FireLocal for an event that has an answer.
+func (m *Minion) AskDaemon(ctx context.Context, tag string, data value.Value) (*value.Dict, error) {
+	return control.Fire(ctx, m.RunDir(), tag, data)
 }
 
 // StatusEvent asks the daemon for its status. An upgrade relies on the next release answering it in the same way.
@@ -101,7 +114,7 @@ const StatusEvent = "pinch/status"
 func (m *Minion) Daemon(ctx context.Context) (module.DaemonStatus, error) {
 	ctx, cancel := context.WithTimeout(ctx, statusTimeout)
 	defer cancel()
-	answer, err := control.Fire(ctx, m.RunDir(), StatusEvent, nil)
+	answer, err := m.AskDaemon(ctx, StatusEvent, nil)
 	pid, _ := value.AsInt(answer.Get("pid"))
 	return module.DaemonStatus{PID: int(pid), Version: answer.GetStr("version"), Ready: answer.GetBool("ready")}, err
 }
@@ -112,7 +125,7 @@ func (m *Minion) RefreshGrains(ctx context.Context, env *module.Env) error {
 	if err != nil {
 		return err
 	}
-	*env.Grains = *fresh
+	*env.Grains = *m.Grains(fresh)
 	m.tellDaemon(ctx, module.RefreshGrainsEvent)
 	return nil
 }

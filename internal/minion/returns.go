@@ -39,7 +39,7 @@ func (m *Minion) SendReturn(ctx context.Context, load *value.Dict) error {
 	_, err := m.Master.Request(ctx, "_return", load)
 	if errors.Is(err, transport.ErrRefused) && !errors.Is(err, transport.ErrNotDelivered) {
 		// The master would say the same again, and the returns behind this one would never get their turn.
-		m.Log.Error("The master refused a return", "job", load.GetStr("jid"), "error", err)
+		m.Log.Error("The master refused a return", "jid", load.GetStr("jid"), "error", err)
 		return nil
 	}
 	return err
@@ -51,10 +51,10 @@ func (m *Minion) Deliver(ctx context.Context, load *value.Dict) error {
 	if unsent == nil {
 		return nil
 	}
-	if err := m.Spool().Put(load); err != nil {
+	if err := m.Spool().Put(m.MasterName, load); err != nil {
 		return errors.Join(unsent, err)
 	}
-	m.Log.Warn("The master did not take a return, which is kept until it does", "job", load.GetStr("jid"), "error", unsent)
+	m.Log.Warn("The master did not take a return, which is kept until it does", "jid", load.GetStr("jid"), "error", unsent)
 	m.tellDaemon(ctx, SpooledEvent)
 	return nil
 }

@@ -49,6 +49,8 @@ type Minion interface {
 	FireMaster(ctx context.Context, tag string, data value.Value) error
 	// FireLocal hands an event to this host's daemon and waits until it has acted on it, or gives ErrNoDaemon.
 	FireLocal(ctx context.Context, tag string, data value.Value) error
+	// AskDaemon is FireLocal for an event that has an answer.
+	AskDaemon(ctx context.Context, tag string, data value.Value) (*value.Dict, error)
 	// Daemon asks this host's daemon how it is, and fails if none answers.
 	Daemon(ctx context.Context) (DaemonStatus, error)
 	// Jobs returns the load, with its "pid", of each job that runs on this host, this one too.

@@ -2,6 +2,7 @@
 package spool
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -32,13 +33,19 @@ type Spool struct {
 	Log      *slog.Logger
 }
 
-// Put stores a return durably, where only this user can read it.
-func (s Spool) Put(load *value.Dict) error {
+// ending tells whose return a file holds, so that draining for one master reads none of the others'.
+func ending(master string) string {
+	sum := sha256.Sum256([]byte(master))
+	return fmt.Sprintf("@%x%s", sum[:6], suffix)
+}
+
+// Put stores a return for a master durably, where only this user can read it.
+func (s Spool) Put(master string, load *value.Dict) error {
 	data, err := msgpack.Marshal(value.DictOf("version", version, "load", load))
 	if err != nil {
 		return err
 	}
-	name := fmt.Sprintf("%020d-%s%s", time.Now().UnixNano(), url.QueryEscape(load.GetStr("jid")), suffix)
+	name := fmt.Sprintf("%020d-%s%s", time.Now().UnixNano(), url.QueryEscape(load.GetStr("jid")), ending(master))
 	if err := host.MakePrivateDir(s.Dir); err != nil {
 		return err
 	}
@@ -51,13 +58,18 @@ func (s Spool) Put(load *value.Dict) error {
 	return nil
 }
 
-// Drain hands each return to send, oldest first, and removes those that it accepts. It stops at send's first error.
-func (s Spool) Drain(send func(load *value.Dict) error) error {
+// Drain hands each return for masters[which] to send, oldest first, and removes those that it accepts. It stops at
+// send's first error. The first master also gets the returns of any that is not listed, which may be its old name.
+func (s Spool) Drain(masters []string, which int, send func(load *value.Dict) error) error {
 	files, err := s.withinLimits()
 	if err != nil {
 		return err
 	}
 	for _, file := range files {
+		owner := slices.IndexFunc(masters, func(master string) bool { return strings.HasSuffix(file.Name(), ending(master)) })
+		if max(owner, 0) != which {
+			continue
+		}
 		path := filepath.Join(s.Dir, file.Name())
 		load, err := read(path)
 		if err != nil {

@@ -17,7 +17,7 @@ import (
 func newSpool(t *testing.T, ids ...string) Spool {
 	s := Spool{Dir: filepath.Join(t.TempDir(), "spool"), Log: slog.New(slog.DiscardHandler)}
 	for _, id := range ids {
-		if err := s.Put(value.DictOf("jid", id, "return", strings.Repeat("x", 1000))); err != nil {
+		if err := s.Put("a", value.DictOf("jid", id, "return", strings.Repeat("x", 1000))); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -27,7 +27,7 @@ func newSpool(t *testing.T, ids ...string) Spool {
 func wantDrained(t *testing.T, s Spool, want ...string) {
 	t.Helper()
 	var got []string
-	err := s.Drain(func(load *value.Dict) error {
+	err := s.Drain([]string{"a"}, 0, func(load *value.Dict) error {
 		got = append(got, load.GetStr("jid"))
 		return nil
 	})
@@ -39,11 +39,29 @@ func wantDrained(t *testing.T, s Spool, want ...string) {
 func TestReturnsLeaveInOrderAndOnlyOnceSent(t *testing.T) {
 	s := newSpool(t, "3", "../1", "2")
 	away := errors.New("away")
-	if err := s.Drain(func(*value.Dict) error { return away }); !errors.Is(err, away) {
+	if err := s.Drain([]string{"a"}, 0, func(*value.Dict) error { return away }); !errors.Is(err, away) {
 		t.Errorf("got %v", err)
 	}
 	wantDrained(t, s, "3", "../1", "2")
 	wantDrained(t, s)
+}
+
+func TestEachMasterGetsItsOwn(t *testing.T) {
+	s := newSpool(t)
+	for _, master := range []string{"a", "b:4506", "renamed"} {
+		if err := s.Put(master, value.DictOf("jid", master)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	var got []string
+	err := s.Drain([]string{"a", "b:4506"}, 1, func(load *value.Dict) error {
+		got = append(got, load.GetStr("jid"))
+		return nil
+	})
+	if err != nil || !slices.Equal(got, []string{"b:4506"}) {
+		t.Errorf("the second master got %q, %v", got, err)
+	}
+	wantDrained(t, s, "a", "renamed")
 }
 
 func TestTheOldestGoPastALimit(t *testing.T) {
@@ -53,7 +71,7 @@ func TestTheOldestGoPastALimit(t *testing.T) {
 
 	s = newSpool(t, "old", "new")
 	s.MaxAge = time.Hour
-	old, _ := filepath.Glob(filepath.Join(s.Dir, "*-old.ret"))
+	old, _ := filepath.Glob(filepath.Join(s.Dir, "*-old@*.ret"))
 	if err := os.Chtimes(old[0], time.Time{}, time.Now().Add(-2*time.Hour)); err != nil {
 		t.Fatal(err)
 	}

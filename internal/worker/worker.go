@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"pinch/internal/config"
-	"pinch/internal/host"
 	"pinch/internal/job"
 	"pinch/internal/logging"
 	"pinch/internal/minion"
@@ -27,13 +26,14 @@ const (
 
 // Order is all that a worker needs. It travels on the worker's standard input, since it holds secrets.
 type Order struct {
-	Config                               *config.Config
-	Grains, Pillar, Session, Publication *value.Dict
+	Record                  job.Record
+	Config                  *config.Config
+	Grains, Pillar, Session *value.Dict
 }
 
 func (o Order) pack() ([]byte, error) {
 	return msgpack.Marshal(value.DictOf(
-		"config", o.Config.Dict(), "grains", o.Grains, "pillar", o.Pillar, "session", o.Session, "publication", o.Publication,
+		"config", o.Config.Dict(), "grains", o.Grains, "pillar", o.Pillar, "session", o.Session, "record", o.Record.Fields(),
 	))
 }
 
@@ -49,7 +49,7 @@ func readOrder(input io.Reader) (Order, error) {
 	return Order{
 		Config: config.FromDict(fields.GetDict("config")),
 		Grains: fields.GetDict("grains"), Pillar: fields.GetDict("pillar"),
-		Session: fields.GetDict("session"), Publication: fields.GetDict("publication"),
+		Session: fields.GetDict("session"), Record: job.RecordFrom(fields.GetDict("record")),
 	}, nil
 }
 
@@ -60,26 +60,31 @@ func Main(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("a worker must be given its job by the daemon: %w", err)
 	}
-	cfg, id := order.Config, order.Publication.GetStr("jid")
+	cfg, id := order.Config, order.Record.ID()
 	log, err := logging.New(cfg, os.Stderr)
 	if err != nil {
 		return err
 	}
 	log = log.With("jid", id)
-	opts := transport.OptionsFrom(cfg, cfg.Str("master"), order.Grains, log)
-	opts.Session = order.Session
-	client, err := transport.NewClient(opts)
-	if err != nil {
-		return err
+	m := &minion.Minion{Config: cfg, Log: log, MasterName: order.Record.Master}
+	if m.MasterName != "" {
+		opts := transport.OptionsFrom(cfg, m.MasterName, order.Grains, log)
+		opts.Session = order.Session
+		client, err := transport.NewClient(opts)
+		if err != nil {
+			return err
+		}
+		defer client.Close()
+		m.Master = client
 	}
-	defer client.Close()
 
-	m := &minion.Minion{Config: cfg, Log: log, Master: client}
-	env := m.NewEnv(order.Grains, order.Pillar, order.Publication)
+	env := m.NewEnv(order.Grains, order.Pillar, order.Record.Publication)
 	load := m.Sendable(job.Run(ctx, env))
 	env.Python.Close()
-	if err := deliver(ctx, m, order.Publication, load); err != nil {
-		return err
+	if m.Master != nil {
+		if err := deliver(ctx, m, order.Record, load); err != nil {
+			return err
+		}
 	}
 	if err := m.Records().Remove(id); err != nil {
 		log.Warn("Could not remove the job's record", "error", err)
@@ -88,7 +93,7 @@ func Main(ctx context.Context) error {
 }
 
 // deliver holds on to the return while the master is away and the disk is full too.
-func deliver(ctx context.Context, m *minion.Minion, publication, load *value.Dict) error {
+func deliver(ctx context.Context, m *minion.Minion, record job.Record, load *value.Dict) error {
 	delivered := make(chan error, 1)
 	go func() {
 		maxAge, start := m.Spool().MaxAge, time.Now()
@@ -107,7 +112,8 @@ func deliver(ctx context.Context, m *minion.Minion, publication, load *value.Dic
 	case err := <-delivered:
 		return err
 	case <-time.After(slowMaster):
-		if err := m.Records().Save(job.Record{Publication: publication, Process: host.ThisProcess(), Return: load}); err != nil {
+		record.Return = load
+		if err := m.Records().Save(record); err != nil {
 			m.Log.Warn("Could not store the return while the master is slow", "error", err)
 		}
 		return <-delivered

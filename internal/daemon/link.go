@@ -1,0 +1,125 @@
+package daemon
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"pinch/internal/minion"
+	"pinch/internal/module"
+	"pinch/internal/value"
+	"pinch/transport"
+)
+
+// link is the minion as one master knows it, with that master's pillar. A masterless daemon has one with no client.
+type link struct {
+	*minion.Minion
+	client *transport.Client
+
+	// Each refresh replaces the pillar whole, so that jobs can read it without a lock.
+	pillar     atomic.Pointer[value.Dict]
+	refreshing sync.Mutex
+	// stale says that a refresh of the pillar passed this master by, as it was away.
+	stale atomic.Bool
+
+	// ready says that we have its pillar and take its jobs, even if it is away at the moment.
+	ready   atomic.Bool
+	jobs    atomic.Pointer[transport.Subscription]
+	signIns atomic.Int64
+	spooled chan struct{}
+}
+
+func (d *Daemon) newLink(master string) (*link, error) {
+	l := &link{Minion: d.For(master), spooled: make(chan struct{}, 1)}
+	l.pillar.Store(value.NewDict())
+	if master == "" {
+		return l, nil
+	}
+	opts := transport.OptionsFrom(l.Config, master, d.currentGrains(), d.Log)
+	opts.OnSignIn = func() { l.signIns.Add(1) }
+	var err error
+	if l.client, err = transport.NewClient(opts); err != nil {
+		return nil, err
+	}
+	l.Master = l.client
+	return l, nil
+}
+
+func (l *link) connected() bool {
+	jobs := l.jobs.Load()
+	return jobs != nil && jobs.Connected()
+}
+
+func (l *link) session() *value.Dict {
+	if l.client == nil {
+		return nil
+	}
+	return l.client.Session()
+}
+
+// refreshPillar keeps the old pillar if there is no new one. It is also how the master learns our grains.
+func (l *link) refreshPillar(ctx context.Context, grains *value.Dict, cleanCache bool) error {
+	l.refreshing.Lock()
+	defer l.refreshing.Unlock()
+	env := l.NewEnv(grains.DeepCopy(), value.NewDict(), value.NewDict())
+	defer env.Python.Close()
+	l.stale.Store(false)
+	fresh, err := l.CompilePillar(ctx, env, module.PillarRequest{CleanCache: cleanCache})
+	if err != nil {
+		l.stale.Store(true)
+		return err
+	}
+	for _, problem := range value.Strings(fresh.Get("_errors")) {
+		l.Log.Error("Pillar did not render", "error", problem)
+	}
+	l.pillar.Store(fresh)
+	return nil
+}
+
+// loadFirstPillar does not give up, since a job that ran with an empty pillar could undo the host's configuration.
+func (d *Daemon) loadFirstPillar(ctx context.Context, l *link) (loaded bool) {
+	var pause backoff
+	for {
+		err := l.refreshPillar(ctx, d.currentGrains(), false)
+		if err == nil || ctx.Err() != nil {
+			return err == nil
+		}
+		l.Log.Error("Not taking jobs until there is a pillar", "error", err)
+		sleep(ctx, pause.next())
+	}
+}
+
+// announce sends the start events, and then pings the master if the config wants that.
+func (l *link) announce(ctx context.Context, grains *value.Dict) {
+	id := l.Config.Str("id")
+	event := value.DictOf("pretag", nil, "data", fmt.Sprintf("Minion %s started at %s", id, time.Now().Format(time.ANSIC)))
+	if names := l.Config.Strings("start_event_grains"); len(names) > 0 {
+		chosen := value.NewDict()
+		for name, grain := range l.Grains(grains).Fields() {
+			if slices.Contains(names, name) {
+				chosen.Set(name, grain)
+			}
+		}
+		event.Set("grains", chosen)
+	}
+	tags := []string{"salt/minion/" + id + "/start"}
+	if l.Config.Bool("enable_legacy_startup_events") {
+		tags = slices.Insert(tags, 0, "minion_start")
+	}
+	for _, tag := range tags {
+		event.Set("tag", tag)
+		if _, err := l.client.Request(ctx, "_minion_event", event); err != nil {
+			l.Log.Error("Could not send a start event", "tag", tag, "error", err)
+		}
+	}
+	l.Log.Info("Minion is ready to receive requests!")
+
+	every(ctx, 60*l.Config.Seconds("ping_interval"), func() {
+		if err := l.FireMaster(ctx, "minion_ping", value.Str("ping")); err != nil {
+			l.Log.Warn("Could not ping the master", "error", err)
+		}
+	})
+}
