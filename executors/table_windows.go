@@ -1,6 +1,7 @@
 package executors
 
 import (
+	"pinch/executors/internal/winservicemod"
 	"pinch/internal/module"
 )
 
@@ -8,5 +9,6 @@ import (
 func platformTable() []module.Provider {
 	return []module.Provider{
 		// Sorted by name.
+		{Name: "service", Funcs: winservicemod.Funcs},
 	}
 }

@@ -1,4 +1,4 @@
-// Package service controls a host's services: systemd's units, and SysV init scripts.
+// Package service controls a host's services: systemd's units, SysV init scripts, and Windows services.
 package service
 
 import (

@@ -62,7 +62,7 @@ func (u unit) setBoot(ctx context.Context, enable bool, now condition, result mo
 	switch {
 	case err != nil:
 		return result, err
-	case wasEnabled == enable:
+	case wasEnabled == enable && (enable || !u.startsOnDemand(ctx)):
 		result.Comment = fmt.Sprintf("Service %s is already %sd, and is %s", u.name, verb, now)
 		return result, nil
 	case u.env.Test:
@@ -73,7 +73,7 @@ func (u unit) setBoot(ctx context.Context, enable bool, now condition, result mo
 		return module.Failed(u.bootFailure(enable, now, err)).WithChanges(result.Changes), nil
 	}
 	isEnabled, err := u.ask(ctx, "enabled", options)
-	if isEnabled != wasEnabled {
+	if isEnabled == enable {
 		result.Changes = value.DictOf(u.name, true)
 	}
 	result.Comment = fmt.Sprintf("Service %s has been %sd, and is %s", u.name, verb, now)

@@ -75,7 +75,16 @@ func (r run) apply(ctx context.Context) (module.Result, error) {
 	case r.env.Test:
 		return module.Pending(lines(fmt.Sprintf("Service %s is set to %s", r.name, r.pick("start", "be killed")), unmasking.Comment), nil), nil
 	}
+	var enabling module.Result
+	if r.wantRunning {
+		if r, enabling, err = r.allowStart(ctx); err != nil || enabling.Outcome == module.Failure {
+			return enabling, err
+		}
+	}
 	result, err := r.switchOver(ctx)
+	if result.Changes.Len() == 0 {
+		result.Changes = enabling.Changes
+	}
 	result.Comment = lines(result.Comment, unmasking.Comment)
 	return result, err
 }
@@ -107,7 +116,8 @@ func (r run) settleBoot(ctx context.Context, comment string) (module.Result, err
 	if r.wantEnabled == nil {
 		return module.Unchanged(comment), nil
 	}
-	if isEnabled, err := r.ask(ctx, "enabled"); err != nil || isEnabled == *r.wantEnabled {
+	isEnabled, err := r.ask(ctx, "enabled")
+	if isEnabled = isEnabled || (!r.wantRunning && r.startsOnDemand(ctx)); err != nil || isEnabled == *r.wantEnabled {
 		return module.Unchanged(comment), err
 	}
 	result, err := r.setBoot(ctx, *r.wantEnabled, untouched, module.Unchanged(""))
