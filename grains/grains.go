@@ -45,7 +45,7 @@ func collectors() []collector {
 	return slices.Concat(
 		[]collector{{"minion", minion}, {"names", names}, {"interfaces", interfaces}},
 		platformCollectors(),
-		[]collector{{"process", process}, {"locale", locale}, {"python", python}, {"file", grainsFile}},
+		[]collector{{"process", process}, {"locale", locale}, {"python", python}, {"metadata", metadata}, {"file", grainsFile}},
 	)
 }
 

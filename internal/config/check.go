@@ -2,6 +2,7 @@ package config
 
 import (
 	"errors"
+	"net"
 	"slices"
 	"strings"
 
@@ -51,13 +52,13 @@ func ignored() []gap {
 		{"grains_refresh_pre_exec", nil, "is ignored: Pinch does not collect the grains before each job"},
 		{"log_granular_levels", nil, "is ignored: Pinch has one level for each log"},
 		{"log_rotate_max_bytes", nil, "is ignored: Pinch leaves rotating its log to logrotate"},
-		{"metadata_server_grains", nil, "is ignored: Pinch has no grains from a cloud's metadata"},
 		{"fibre_channel_grains", nil, "is ignored: Pinch has no fc_wwn grain"},
 		{"iscsi_grains", nil, "is ignored: Pinch has no iscsi_iqn grain"},
 		{"nvme_grains", nil, "is ignored: Pinch has no nvme_nqn grain"},
 		{"modules_max_memory", otherThan("-1", "0"), "is ignored: Pinch sets no such limit"},
 		{"tracing", isEnabled, "is ignored: Pinch exports no traces"},
-		{"metrics", isEnabled, "is ignored: Pinch exports no metrics"},
+		{"metrics", isEnabled, "is ignored: set 'metrics_address' for Pinch's own metrics"},
+		{"metrics_address", lacksPort, "must be a host and a port, such as 127.0.0.1:9474, so no metrics are served"},
 	}
 }
 
@@ -100,6 +101,11 @@ func hasOwnJobs(c *Config, key string) bool {
 		}
 	}
 	return false
+}
+
+func lacksPort(c *Config, key string) bool {
+	_, port, err := net.SplitHostPort(c.Str(key))
+	return err != nil || port == ""
 }
 
 // overridesProviders overlooks the common entries that only name what Pinch would choose on such a host.

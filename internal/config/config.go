@@ -18,6 +18,7 @@ type Config struct {
 	// What Load learnt on the way, for Check: where each setting was made, and what looked odd.
 	origins  map[string]*file
 	warnings []string
+	readOnly bool
 }
 
 // FromDict wraps opts that are already complete, such as those that the daemon hands to a worker.

@@ -68,7 +68,7 @@ func (c *Config) newID(fromHost func() string) (string, error) {
 		return "", errors.New(c.about("id_function", "is not supported by Pinch; set 'id' instead"))
 	}
 	id := c.tidyID(fromHost())
-	if c.Bool("minion_id_caching") {
+	if c.Bool("minion_id_caching") && !c.readOnly {
 		if err := storeID(c.idFile(), id); err != nil {
 			c.warnings = append(c.warnings, fmt.Sprintf("Could not cache minion ID: %s", err))
 		}

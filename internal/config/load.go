@@ -14,6 +14,13 @@ import (
 // defaults. The overrides, which come from the command line, win and are taken as they are.
 // If nothing gives an id, Load makes one from the host's name and keeps it in minion_id.
 func Load(configDir string, overrides *value.Dict) (*Config, error) {
+	return loadFrom(configDir, overrides, false)
+}
+
+// Inspect is Load for a caller that must change nothing: a new id is not kept.
+func Inspect(configDir string) (*Config, error) { return loadFrom(configDir, value.NewDict(), true) }
+
+func loadFrom(configDir string, overrides *value.Dict, readOnly bool) (*Config, error) {
 	configDir, confFile, err := locate(configDir)
 	if err != nil {
 		return nil, err
@@ -32,7 +39,7 @@ func Load(configDir string, overrides *value.Dict) (*Config, error) {
 		settings.Delete(key)
 	}
 
-	c := &Config{opts: activeDefaults(), origins: r.origins, warnings: r.warnings}
+	c := &Config{opts: activeDefaults(), origins: r.origins, warnings: r.warnings, readOnly: readOnly}
 	if err := c.checkTypes(settings); err != nil {
 		return nil, err
 	}
