@@ -6,10 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"net"
-	"os"
-	"path/filepath"
 	"time"
 
 	"pinch/internal/module"
@@ -20,7 +16,6 @@ import (
 // version travels in each event, since a worker may be older than the daemon that it talks to.
 const (
 	version     = 1
-	socketName  = "control.sock"
 	readTimeout = time.Minute
 )
 
@@ -33,20 +28,14 @@ func Fire(ctx context.Context, dir, tag string, data value.Value) (*value.Dict, 
 	if err != nil {
 		return nil, err
 	}
-	var conn *net.UnixConn
-	if err := withAddress(dir, func(address *net.UnixAddr) (err error) {
-		conn, err = net.DialUnix("unix", nil, address)
-		return err
-	}); err != nil {
+	conn, err := dial(ctx, dir)
+	if err != nil {
 		return nil, fmt.Errorf("%w: %w", module.ErrNoDaemon, err)
 	}
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
 
-	if _, err := conn.Write(event); err != nil {
-		return nil, err
-	}
-	if err := conn.CloseWrite(); err != nil {
+	if err := conn.send(event); err != nil {
 		return nil, err
 	}
 	reply, err := receive(conn)
@@ -61,19 +50,13 @@ func Fire(ctx context.Context, dir, tag string, data value.Value) (*value.Dict, 
 
 // Serve listens in dir, which must be private, and answers in the background until ctx ends.
 func Serve(ctx context.Context, dir string, handle Handler) error {
-	_ = os.Remove(filepath.Join(dir, socketName)) // left by the last daemon; if it stays, listening says so
-	var listener *net.UnixListener
-	if err := withAddress(dir, func(address *net.UnixAddr) (err error) {
-		listener, err = net.ListenUnix("unix", address)
-		return err
-	}); err != nil {
+	accept, err := listen(ctx, dir)
+	if err != nil {
 		return err
 	}
-	listener.SetUnlinkOnClose(false)
-	context.AfterFunc(ctx, func() { listener.Close() })
 	go func() {
 		for ctx.Err() == nil {
-			if conn, err := listener.Accept(); err == nil {
+			if conn, err := accept(); err == nil {
 				go respond(ctx, conn, handle)
 			} else {
 				time.Sleep(100 * time.Millisecond) // out of descriptors, most likely
@@ -83,7 +66,7 @@ func Serve(ctx context.Context, dir string, handle Handler) error {
 	return nil
 }
 
-func respond(ctx context.Context, conn net.Conn, handle Handler) {
+func respond(ctx context.Context, conn connection, handle Handler) {
 	defer conn.Close()
 	_ = conn.SetReadDeadline(time.Now().Add(readTimeout))
 	event, err := receive(conn)
@@ -99,29 +82,14 @@ func respond(ctx context.Context, conn net.Conn, handle Handler) {
 		reply.Set("error", err.Error())
 	}
 	if packed, err := msgpack.Marshal(reply); err == nil {
-		_, _ = conn.Write(packed) // the sender may have stopped waiting
+		_ = conn.send(packed) // the sender may have stopped waiting
 	}
 }
 
-func receive(conn net.Conn) (*value.Dict, error) {
-	packed, err := io.ReadAll(conn)
+func receive(conn connection) (*value.Dict, error) {
+	packed, err := conn.read()
 	if err != nil {
 		return nil, err
 	}
 	return msgpack.UnmarshalDict(packed)
-}
-
-// withAddress reaches a socket under a long root_dir through the folder's descriptor, since an address has
-// room for only 107 bytes.
-func withAddress(dir string, use func(*net.UnixAddr) error) error {
-	path := filepath.Join(dir, socketName)
-	if len(path) > 107 {
-		folder, err := os.Open(dir)
-		if err != nil {
-			return err
-		}
-		defer folder.Close()
-		path = fmt.Sprintf("/proc/self/fd/%d/%s", folder.Fd(), socketName)
-	}
-	return use(&net.UnixAddr{Net: "unix", Name: path})
 }

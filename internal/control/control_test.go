@@ -6,9 +6,11 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"pinch/internal/module"
+	"pinch/internal/testenv"
 	"pinch/internal/value"
 )
 
@@ -34,4 +36,38 @@ func TestAnEventIsAnsweredEvenUnderALongPath(t *testing.T) {
 	if _, err := Fire(t.Context(), dir, "bad", value.DictOf("a", 1)); err == nil || err.Error() != "{'a': 1}" {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestLargeEventsFromManySendersAndASenderThatGivesUp(t *testing.T) {
+	dir := t.TempDir()
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	impatient, giveUp := context.WithCancel(ctx)
+	if err := Serve(ctx, dir, func(ctx context.Context, tag string, data value.Value) (*value.Dict, error) {
+		if tag == "hang" {
+			giveUp()
+			<-ctx.Done()
+		}
+		return value.DictOf("echo", data), nil
+	}); err != nil {
+		t.Fatal(err)
+	}
+	var senders sync.WaitGroup
+	for _, letter := range "abcdefghijklmnop" {
+		senders.Go(func() {
+			text := strings.Repeat(string(letter), 300_000)
+			if answer, err := Fire(ctx, dir, "echo", value.Str(text)); err != nil || answer.GetStr("echo") != text {
+				t.Errorf("%c: got %d bytes, %v", letter, len(answer.GetStr("echo")), err)
+			}
+		})
+	}
+	senders.Wait()
+	if _, err := Fire(impatient, dir, "hang", nil); !errors.Is(err, context.Canceled) {
+		t.Errorf("after giving up: %v", err)
+	}
+	stop()
+	testenv.Eventually(t, "the daemon is missed", func() bool {
+		_, err := Fire(t.Context(), dir, "echo", nil)
+		return errors.Is(err, module.ErrNoDaemon)
+	})
 }

@@ -20,6 +20,17 @@ func OwnerOf(info fs.FileInfo) Ownership {
 	return Ownership{int(stat.Uid), int(stat.Gid)}
 }
 
+func createNamed(path string, perm fs.FileMode) (*os.File, error) {
+	return os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, perm)
+}
+
+func replace(from, to string) error { return os.Rename(from, to) }
+
+// Remove is os.Remove, for a file that another process may be reading.
+func Remove(path string) error { return os.Remove(path) }
+
+func makePrivate(dir string) error { return os.MkdirAll(dir, 0o700) }
+
 func tryLock(file *os.File) error {
 	err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
 	if errors.Is(err, syscall.EWOULDBLOCK) {

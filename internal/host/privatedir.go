@@ -5,11 +5,11 @@ import (
 	"path/filepath"
 )
 
-// MakePrivateDir creates a folder that only this user may enter. Missing parents are open to all,
-// since a master on the same host may share them.
+// MakePrivateDir creates a folder that only this user may enter, or on Windows SYSTEM and the administrators.
+// Missing parents are open to all, since a master on the same host may share them.
 func MakePrivateDir(dir string) error {
 	if err := os.MkdirAll(filepath.Dir(dir), 0o755); err != nil {
 		return err
 	}
-	return os.MkdirAll(dir, 0o700)
+	return makePrivate(dir)
 }

@@ -26,6 +26,9 @@ func SignalTree(pid int, signal syscall.Signal) error {
 	return nil
 }
 
+// LeadTree does nothing on Linux, where SignalTree follows each process's parent.
+func LeadTree() error { return nil }
+
 func childrenByParent() map[int][]int {
 	children := map[int][]int{}
 	entries, _ := os.ReadDir("/proc")

@@ -21,7 +21,7 @@ func createTemp(dir string, perm fs.FileMode) (*tempFile, error) {
 		return &tempFile{file: file, dir: dir}, nil
 	}
 	path := TempPath(dir)
-	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, perm)
+	file, err := createNamed(path, perm)
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +72,7 @@ func (t *tempFile) install(target string, exclusive bool) error {
 	if exclusive {
 		return os.Link(path, target)
 	}
-	if err := os.Rename(path, target); err != nil {
+	if err := replace(path, target); err != nil {
 		return err
 	}
 	t.path = ""

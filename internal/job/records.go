@@ -91,7 +91,7 @@ func (rs Records) Save(r Record) error {
 
 // Remove deletes a job's record, if it has one.
 func (rs Records) Remove(id string) error {
-	if err := os.Remove(rs.path(id)); !errors.Is(err, fs.ErrNotExist) {
+	if err := host.Remove(rs.path(id)); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil

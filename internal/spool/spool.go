@@ -121,7 +121,7 @@ func (s Spool) withinLimits() ([]fs.FileInfo, error) {
 }
 
 func remove(path string) error {
-	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+	if err := host.Remove(path); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil

@@ -1,0 +1,97 @@
+package host
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"golang.org/x/sys/windows"
+)
+
+func parseSDDL(t *testing.T, text string) *windows.SECURITY_DESCRIPTOR {
+	t.Helper()
+	descriptor, err := windows.SecurityDescriptorFromString(text)
+	if err != nil {
+		t.Fatalf("%s: %v", text, err)
+	}
+	return descriptor
+}
+
+// Wine does not keep a file's ACL, so this looks at the descriptor before it is applied.
+func TestThePrivateDescriptorAdmitsOnlySystemAndAdministrators(t *testing.T) {
+	descriptor := parseSDDL(t, privateSDDL(""))
+	if control, _, _ := descriptor.Control(); control&windows.SE_DACL_PROTECTED == 0 {
+		t.Error("the ACL would inherit from ProgramData, which all users can read")
+	}
+	if owner, _, _ := descriptor.Owner(); !owner.IsWellKnown(windows.WinBuiltinAdministratorsSid) {
+		t.Errorf("the owner is %s", owner)
+	}
+	dacl, _, _ := descriptor.DACL()
+	if dacl.AceCount != 2 || !isPrivate(descriptor) {
+		t.Fatalf("the ACL is %s", descriptor)
+	}
+	for i := range uint32(dacl.AceCount) {
+		var ace *windows.ACCESS_ALLOWED_ACE
+		const fileAllAccess = 0x1f01ff
+		if windows.GetAce(dacl, i, &ace) != nil || ace.Mask != fileAllAccess || ace.Header.AceFlags != windows.OBJECT_INHERIT_ACE|windows.CONTAINER_INHERIT_ACE {
+			t.Errorf("entry %d is %+v", i, ace)
+		}
+	}
+}
+
+func TestWhichFoldersCountAsPrivate(t *testing.T) {
+	for text, want := range map[string]bool{
+		"O:BAD:P(A;OICI;FA;;;BA)(A;OICI;FA;;;SY)(A;OICI;FA;;;S-1-3-4)": true, // Salt's
+		"O:SYD:(D;;FA;;;BU)(A;OICIID;FA;;;SY)":                         true,
+		"O:BAD:(A;OICIID;FA;;;SY)(A;OICIID;FR;;;BU)":                   false,
+		"O:S-1-5-21-1-2-3-1001D:P(A;OICI;FA;;;SY)":                     false, // an owner can change the ACL
+		"O:BA": false, // no ACL admits everybody
+	} {
+		if got := isPrivate(parseSDDL(t, text)); got != want {
+			t.Errorf("%s: got %v", text, got)
+		}
+	}
+}
+
+func TestClaimingAFolderKeepsItsFilesAndRefusesADrive(t *testing.T) {
+	dir := t.TempDir()
+	key := filepath.Join(dir, "minion.pem")
+	if err := os.WriteFile(key, []byte("key"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	if err := ClaimDir(dir); err != nil {
+		t.Fatal(err)
+	}
+	if text, err := os.ReadFile(key); string(text) != "key" {
+		t.Errorf("got %q, %v", text, err)
+	}
+	if err := ClaimDir(filepath.VolumeName(dir) + `\`); err == nil || !strings.Contains(err.Error(), "whole drive") {
+		t.Errorf("a drive: %v", err)
+	}
+}
+
+func TestAWriteReplacesAReadOnlyFileAndOutlastsAReader(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "file")
+	if err := WriteFile(path, []byte("old"), WriteOptions{Mode: 0o400}); err != nil {
+		t.Fatal(err)
+	}
+	reader, err := os.Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	err = WriteFile(path, []byte("new"), WriteOptions{Check: func(string) error {
+		time.AfterFunc(10*time.Millisecond, func() { reader.Close() })
+		return nil
+	}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	text, _ := os.ReadFile(path)
+	info, _ := os.Stat(path)
+	entries, _ := os.ReadDir(filepath.Dir(path))
+	if string(text) != "new" || info.Mode()&0o200 != 0 || len(entries) != 1 {
+		t.Errorf("got %q with the mode %s, among %d files", text, info.Mode(), len(entries))
+	}
+}
