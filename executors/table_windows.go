@@ -1,6 +1,7 @@
 package executors
 
 import (
+	"pinch/executors/internal/regmod"
 	"pinch/executors/internal/winservicemod"
 	"pinch/internal/module"
 )
@@ -10,5 +11,6 @@ func platformTable() []module.Provider {
 	return []module.Provider{
 		// Sorted by name.
 		{Name: "service", Funcs: winservicemod.Funcs},
+		{Name: "reg", Funcs: regmod.Funcs},
 	}
 }
