@@ -49,6 +49,7 @@ func call(args []string) error {
 		return c.print(job.Result{Return: c.env.Grains})
 	}
 	defer c.env.Python.Close()
+	defer c.minion.Report(ctx, c.env)
 	return c.run(ctx)
 }
 
@@ -78,6 +79,7 @@ func (c *caller) start(ctx context.Context) error {
 	if c.Changed("set-metadata") {
 		publication.Set("metadata", yaml.ParseArg(c.text("set-metadata")))
 	}
+	c.minion.Log = log.With("jid", publication.GetStr("jid"))
 	c.env = c.minion.NewEnv(collected, value.NewDict(), publication)
 	c.env.Pillar, err = c.minion.CompilePillar(ctx, c.env, module.PillarRequest{})
 	return err

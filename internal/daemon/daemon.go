@@ -16,6 +16,7 @@ import (
 	"pinch/internal/control"
 	"pinch/internal/host"
 	"pinch/internal/job"
+	"pinch/internal/metrics"
 	"pinch/internal/minion"
 	"pinch/internal/value"
 	"pinch/internal/version"
@@ -30,6 +31,8 @@ type Daemon struct {
 	lock   *host.FileLock
 	links  []*link // in the config's order, and never empty
 	chores []chore
+
+	metrics *metrics.Registry // nil unless metrics_address is set
 
 	// Each refresh replaces the grains whole, so that jobs can read them without a lock.
 	grains     atomic.Pointer[value.Dict]
@@ -92,6 +95,7 @@ func (d *Daemon) Run(ctx context.Context) error {
 	defer d.settle(cancel)
 
 	d.Log.Info("Starting Pinch", "version", version.Pinch, "id", d.Config.Str("id"))
+	d.startMetrics(ctx)
 	if err := control.Serve(ctx, d.RunDir(), d.answer); err != nil {
 		return fmt.Errorf("sock_dir: %w", err)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"pinch/internal/host"
 	"pinch/internal/job"
+	"pinch/internal/metrics"
 	"pinch/internal/worker"
 )
 
@@ -56,7 +57,7 @@ func (p *pool) submit(ctx context.Context, record job.Record) {
 		p.jobs[record.ID()] = record
 		p.save(record)
 	default:
-		p.daemon.reportFailure(ctx, record, fmt.Sprintf("The job was not run: %d jobs already wait for process_count_max", maxQueued))
+		p.daemon.reportFailure(ctx, record, metrics.Refused, fmt.Sprintf("The job was not run: %d jobs already wait for process_count_max", maxQueued))
 	}
 }
 
@@ -67,7 +68,7 @@ func (p *pool) start(ctx context.Context, record job.Record) {
 	process, err := worker.Start()
 	if err != nil {
 		delete(p.jobs, record.ID())
-		d.reportFailure(ctx, record, "The job was not run: could not start its process: "+err.Error())
+		d.reportFailure(ctx, record, metrics.Refused, "The job was not run: could not start its process: "+err.Error())
 		return
 	}
 	p.running++
@@ -115,7 +116,7 @@ func (p *pool) cancel(ctx context.Context, id string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if i := slices.IndexFunc(p.queue, func(queued job.Record) bool { return queued.ID() == id }); i >= 0 {
-		p.daemon.reportFailure(ctx, p.queue[i], "The job was not run: it was cancelled in the queue")
+		p.daemon.reportFailure(ctx, p.queue[i], metrics.Cancelled, "The job was not run: it was cancelled in the queue")
 		p.queue = slices.Delete(p.queue, i, i+1)
 		delete(p.jobs, id)
 	}

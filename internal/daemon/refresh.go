@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 
+	"pinch/internal/metrics"
 	"pinch/internal/minion"
 	"pinch/internal/module"
 	"pinch/internal/value"
@@ -16,6 +17,11 @@ func (d *Daemon) answer(ctx context.Context, tag string, data value.Value) (*val
 	switch tag {
 	case minion.StatusEvent:
 		return value.DictOf("pid", os.Getpid(), "version", version.Pinch, "ready", d.ready.Load()), nil
+	case minion.HealthEvent:
+		return d.health(), nil
+	case metrics.ReportEvent:
+		d.metrics.Add(metrics.ReportFrom(fields))
+		return nil, nil
 	case module.RefreshPillarEvent:
 		defer d.reloadChores(ctx)
 		if err := d.refreshGrains(ctx); err != nil {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"pinch/internal/job"
+	"pinch/internal/metrics"
 	"pinch/internal/value"
 )
 
@@ -36,7 +37,8 @@ func (d *Daemon) conclude(ctx context.Context, record job.Record, load *value.Di
 	})
 }
 
-func (d *Daemon) reportFailure(ctx context.Context, record job.Record, text string) {
+func (d *Daemon) reportFailure(ctx context.Context, record job.Record, outcome metrics.Outcome, text string) {
+	d.countEnd(record, outcome)
 	d.Log.Error(text, "jid", record.ID())
 	d.conclude(ctx, record, d.Sendable(job.ReturnLoad(record.Publication, job.Failure("ERROR: "+text))))
 }
@@ -45,10 +47,11 @@ func (d *Daemon) reportFailure(ctx context.Context, record job.Record, text stri
 // The job is never run again, since nobody knows how far it got.
 func (d *Daemon) reportLostWorker(ctx context.Context, record job.Record, how string) {
 	if stored, err := d.Records().Load(record.ID()); err == nil && stored.Return.Len() > 0 {
+		d.countEnd(record, outcomeOf(stored.Return))
 		d.conclude(ctx, record, stored.Return)
 		return
 	}
-	d.reportFailure(ctx, record, "The job did not finish: "+how)
+	d.reportFailure(ctx, record, metrics.Lost, "The job did not finish: "+how)
 }
 
 // resume takes up what the last daemon left, the first time.
@@ -75,7 +78,7 @@ func (d *Daemon) adoptEarlierJobs(ctx context.Context) {
 		case record.Local:
 			_ = d.Records().Remove(record.ID()) // it counts for nothing even if it stays
 		case record.Queued:
-			d.reportFailure(ctx, record, "The job was not run: the minion stopped while it was in the queue")
+			d.reportFailure(ctx, record, metrics.Cancelled, "The job was not run: the minion stopped while it was in the queue")
 		default:
 			d.workers.adopt(record)
 			go d.watchAdopted(ctx, record)

@@ -8,6 +8,7 @@ import (
 
 	"pinch/internal/job"
 	"pinch/internal/match"
+	"pinch/internal/metrics"
 	"pinch/internal/minion"
 	"pinch/internal/pybridge"
 	"pinch/internal/value"
@@ -134,7 +135,9 @@ func (d *Daemon) runHere(ctx context.Context, l *link, publication *value.Dict) 
 	env.Python = nil
 	env.Minion = insideDaemon{l.Minion, d.workers}
 	env.Log = d.Log.With("jid", publication.GetStr("jid"))
-	l.deliver(ctx, d.Sendable(job.Run(ctx, env)))
+	load := d.Sendable(job.Run(ctx, env))
+	d.metrics.Add(metrics.ReportOf(env))
+	l.deliver(ctx, load)
 }
 
 // insideDaemon also knows of the jobs that could not be recorded on a full disk.

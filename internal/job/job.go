@@ -27,10 +27,12 @@ type Result struct {
 
 // Call runs one function with the arguments of a publication. A panic comes back as an error.
 func Call(ctx context.Context, env *module.Env, name string, rawArgs []value.Value) (result Result, err error) {
+	started := time.Now()
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = &CrashError{cause, debug.Stack()}
 		}
+		noteCall(env, name, started, result, err)
 	}()
 	fn, err := env.Functions.Lookup(env, name)
 	if err != nil {
@@ -120,6 +122,8 @@ func callForMaster(ctx context.Context, env *module.Env, name string, args []val
 		if result, err = Call(ctx, env, name, args); err == nil {
 			return result
 		}
+	} else {
+		noteRefusal(env, name)
 	}
 	logged := err
 	if errors.Is(err, ErrInvalidKeywords) {

@@ -89,6 +89,7 @@ func Main(ctx context.Context) error {
 	if err := m.Records().Remove(id); err != nil {
 		log.Warn("Could not remove the job's record", "error", err)
 	}
+	m.Report(ctx, env)
 	return nil
 }
 

@@ -33,7 +33,7 @@ var layers = [][]string{
 	{"internal"}, // the libraries behind the modules
 	{"executors"},
 	{"states"},
-	{"internal/job", "internal/control", "internal/minion", "internal/worker", "internal/daemon", "internal/cli"},
+	{"internal/job", "internal/control", "internal/minion", "internal/worker", "internal/daemon", "internal/doctor", "internal/cli"},
 	{"cmd"},
 	{"test", "tools"},
 }

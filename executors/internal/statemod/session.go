@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
+	"pinch/internal/metrics"
 	"pinch/internal/module"
 	"pinch/internal/pillar"
 	"pinch/internal/state/compile"
@@ -30,6 +32,8 @@ type settings struct {
 	inBase bool
 	// withoutTree marks a function that is handed its states. It runs in spite of errors in the pillar.
 	withoutTree bool
+	// onlyShows marks a function that runs no states.
+	onlyShows bool
 	// raisesPillarErrors makes errors in the pillar an error, and not the return.
 	raisesPillarErrors bool
 }
@@ -44,7 +48,7 @@ type session struct {
 }
 
 // inSession waits for the turn to run states, or returns what is in the way. Then it prepares a session for work.
-func inSession(ctx context.Context, env *module.Env, set settings, work func(*session) (value.Value, error)) (value.Value, error) {
+func inSession(ctx context.Context, env *module.Env, set settings, work func(*session) (value.Value, error)) (ret value.Value, err error) {
 	release, conflicts, err := takeTurn(ctx, env, set.queue, set.kwargs.GetBool("concurrent"))
 	if err != nil {
 		return nil, err
@@ -54,6 +58,9 @@ func inSession(ctx context.Context, env *module.Env, set settings, work func(*se
 		return s.refuse(conflicts)
 	}
 	defer release()
+	if metrics.Enabled(env.Config) && !set.onlyShows && !set.kwargs.GetBool("mock") && !isDryRun(ctx, env, set) {
+		defer func(started time.Time) { metrics.NoteStateRun(env, started, ret) }(time.Now())
+	}
 
 	if err := s.configure(ctx, set); err != nil {
 		return nil, err

@@ -20,6 +20,7 @@ type showSLSArgs struct {
 // withSLS renders the named SLS files, and returns what show makes of their high data or else the problems.
 func withSLS(ctx context.Context, env *module.Env, a showSLSArgs, show func(*session, *value.Dict) (value.Value, error)) (value.Value, error) {
 	set := settings{test: a.Test, queue: a.Queue, kwargs: a.Kwargs, inBase: true, raisesPillarErrors: true}
+	set.onlyShows = true
 	return inSession(ctx, env, set, func(s *session) (value.Value, error) {
 		high, problems := s.renderVerified(ctx, a.Mods)
 		if len(problems) > 0 {
@@ -88,7 +89,7 @@ type showArgs struct {
 
 // withTop returns what show makes of all that the top files assign to this minion, or else the problems.
 func withTop(ctx context.Context, env *module.Env, a showArgs, show func(*session, sls.Selection) (value.Value, error)) (value.Value, error) {
-	return inSession(ctx, env, settings{queue: a.Queue, kwargs: a.Kwargs, raisesPillarErrors: true}, func(s *session) (value.Value, error) {
+	return inSession(ctx, env, settings{queue: a.Queue, kwargs: a.Kwargs, raisesPillarErrors: true, onlyShows: true}, func(s *session) (value.Value, error) {
 		top, problems, err := s.tree.Top(ctx)
 		if err != nil {
 			problems = []string{"Unable to render top file: " + err.Error()}
