@@ -58,6 +58,10 @@ func (l layout) field(record slog.Record, name string) any {
 		return os.Getpid()
 	case "bracketprocess", "colorprocess":
 		return fmt.Sprintf("[%5d]", os.Getpid())
+	case jobKey:
+		if id := jobOf(record); id != "" {
+			return "[JID: " + id + "]"
+		}
 	case "minion_id":
 		return "[" + l.minionID + "]"
 	}

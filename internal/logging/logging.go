@@ -65,7 +65,8 @@ func levelName(level slog.Level) string {
 	return "GARBAGE"
 }
 
-// New returns a logger that writes to console, and to the log file or syslog address in log_file.
+// New returns a logger that writes to console, or to the journal if that is where console leads, and
+// to the log file or syslog address in log_file.
 func New(cfg *config.Config, console io.Writer) (*slog.Logger, error) {
 	consoleLevel, err := ParseLevel(cmp.Or(cfg.Str("log_level"), "warning"))
 	if err != nil {
@@ -81,10 +82,16 @@ func New(cfg *config.Config, console io.Writer) (*slog.Logger, error) {
 	toConsole := &handler{
 		level:  consoleLevel,
 		layout: layout{cmp.Or(cfg.Str("log_fmt_console"), consoleFormat), cmp.Or(cfg.Str("log_datefmt"), "%H:%M:%S"), cfg.Str("id")},
-		write: func(_ slog.Level, line string) error {
+		write: func(_ slog.Record, line string) error {
 			_, err := io.WriteString(console, line)
 			return err
 		},
+	}
+	if cfg.Str("__cli") == "salt-call" {
+		toConsole.hidden = jobKey // whoever reads along knows which job it is
+	}
+	if isJournal(console) {
+		toConsole.useJournal(cfg)
 	}
 	toFile := &handler{
 		level:  fileLevel,
@@ -98,7 +105,7 @@ func New(cfg *config.Config, console io.Writer) (*slog.Logger, error) {
 			return nil, fmt.Errorf("log_file: %w", err)
 		}
 	default:
-		toFile.write = func(_ slog.Level, line string) error { return appendLine(target, line) }
+		toFile.write = func(_ slog.Record, line string) error { return appendLine(target, line) }
 	}
 	return slog.New(slog.NewMultiHandler(toConsole, toFile)), nil
 }
@@ -117,11 +124,24 @@ func appendLine(path, line string) error {
 	return err
 }
 
+// jobKey is the attribute that ties a line to a job.
+const jobKey = "jid"
+
+func jobOf(record slog.Record) string {
+	for attr := range record.Attrs {
+		if attr.Key == jobKey {
+			return attr.Value.String()
+		}
+	}
+	return ""
+}
+
 type handler struct {
 	level  slog.Level
 	layout layout
-	write  func(level slog.Level, line string) error
+	write  func(record slog.Record, line string) error
 	attrs  []slog.Attr
+	hidden string // the key of one of attrs to leave out
 }
 
 func (h *handler) Enabled(_ context.Context, level slog.Level) bool { return level >= h.level }
@@ -136,6 +156,10 @@ func (h *handler) WithGroup(string) slog.Handler { return h }
 
 func (h *handler) Handle(_ context.Context, record slog.Record) error {
 	record = record.Clone()
-	record.AddAttrs(h.attrs...)
-	return h.write(record.Level, h.layout.format(record)+"\n")
+	for _, attr := range h.attrs {
+		if attr.Key != h.hidden && (attr.Key != jobKey || jobOf(record) == "") {
+			record.AddAttrs(attr)
+		}
+	}
+	return h.write(record, h.layout.format(record)+"\n")
 }

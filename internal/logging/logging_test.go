@@ -34,3 +34,18 @@ func TestConsoleAndFileHaveTheirOwnLevelAndFormat(t *testing.T) {
 		t.Errorf("file: %q", content)
 	}
 }
+
+func TestAJobsLinesNameItOnce(t *testing.T) {
+	for role, want := range map[string]string{"salt-minion": "[JID: 7]a jid=7\n[JID: 7]b jid=7\n", "salt-call": "a\n[JID: 7]b jid=7\n"} {
+		var console strings.Builder
+		log, err := New(config.FromDict(value.DictOf("__cli", role, "log_fmt_console", "%(jid)s%(message)s")), &console)
+		if err != nil {
+			t.Fatal(err)
+		}
+		log.With("jid", 7).Error("a")
+		log.With("jid", 7).Error("b", "jid", 7)
+		if console.String() != want {
+			t.Errorf("%s: %q", role, &console)
+		}
+	}
+}

@@ -15,7 +15,7 @@ import (
 
 // syslogWriter takes Salt's addresses: file:///dev/log, udp://host:port or tcp://host:port,
 // each with an optional facility such as /LOG_DAEMON at the end.
-func syslogWriter(target string) (func(slog.Level, string) error, error) {
+func syslogWriter(target string) (func(slog.Record, string) error, error) {
 	parsed, err := url.Parse(target)
 	if err != nil {
 		return nil, err
@@ -37,8 +37,8 @@ func syslogWriter(target string) (func(slog.Level, string) error, error) {
 		address = net.JoinHostPort(parsed.Hostname(), "514")
 	}
 
-	return func(level slog.Level, line string) error {
-		writer, err := syslog.Dial(network, address, facility|severityOf(level), "salt-minion")
+	return func(record slog.Record, line string) error {
+		writer, err := syslog.Dial(network, address, facility|syslog.Priority(priorityOf(record.Level)), "salt-minion")
 		if err != nil {
 			return err
 		}
@@ -56,18 +56,4 @@ func facilityNamed(name string) (syslog.Priority, error) {
 		return 0, fmt.Errorf("unknown syslog facility LOG_%s", name)
 	}
 	return syslog.Priority(number << 3), nil
-}
-
-func severityOf(level slog.Level) syslog.Priority {
-	switch {
-	case level >= LevelCritical:
-		return syslog.LOG_CRIT
-	case level >= slog.LevelError:
-		return syslog.LOG_ERR
-	case level >= slog.LevelWarn:
-		return syslog.LOG_WARNING
-	case level >= slog.LevelInfo:
-		return syslog.LOG_INFO
-	}
-	return syslog.LOG_DEBUG
 }

@@ -5,6 +5,6 @@ import (
 	"log/slog"
 )
 
-func syslogWriter(string) (func(slog.Level, string) error, error) {
+func syslogWriter(string) (func(slog.Record, string) error, error) {
 	return nil, errors.New("logging to syslog is not supported on Windows")
 }
