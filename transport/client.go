@@ -14,7 +14,7 @@ import (
 	"pinch/internal/value"
 )
 
-// protocolVersion is what every message claims. A version 2 master reads it as 2.
+// protocolVersion is what every message claims. An older master answers in its own version.
 const protocolVersion = 3
 
 // Client is a minion's link to one master. It is safe for concurrent use.
@@ -24,6 +24,8 @@ type Client struct {
 	session  atomic.Pointer[session]
 	// signingIn is held during a sign-in. It is a channel so that waiting for it can be cancelled.
 	signingIn chan struct{}
+	// signing is guarded by signingIn.
+	signing signingRecord
 
 	keyMu sync.Mutex
 	key   *crypto.PrivateKey
@@ -36,6 +38,7 @@ func NewClient(opts Options) (*Client, error) {
 	}
 	c := &Client{opts: opts, signingIn: make(chan struct{}, 1)}
 	c.requests = newPool(&c.opts)
+	c.signing.opts = &c.opts
 	if opts.Session.Len() > 0 {
 		// One that cannot be read, say from another release of Pinch, only costs a sign-in.
 		if handed, err := sessionFrom(opts.Session); err == nil {

@@ -1,6 +1,7 @@
 package transport
 
 import (
+	"cmp"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/base64"
@@ -108,6 +109,7 @@ type behaviour struct {
 	aes, session string // no session makes it a version 2 master
 	minion       *crypto.PublicKey
 	signer       *crypto.PrivateKey // of sign-in replies and pillar
+	version1     bool               // it signs nothing, and knows no nonces
 	away         bool               // it hangs up on every request
 	nonce        string             // replaces the request's
 	editSignIn   func(reply *value.Dict)
@@ -188,8 +190,8 @@ func (m *fakeMaster) handle(envelope *value.Dict, from net.Addr) value.Value {
 		return b.unsealed
 	}
 	load := sure(msgpack.UnmarshalDict(content))
-	if nonce := value.String(load.Delete("nonce")); b.nonce == "" {
-		b.nonce = nonce
+	if !b.version1 {
+		b.nonce = cmp.Or(b.nonce, value.String(load.Delete("nonce")))
 	}
 	if load.GetStr("cmd") == "_pillar" {
 		return b.pillar()
@@ -218,14 +220,23 @@ func (m *fakeMaster) signIn(load *value.Dict) value.Value {
 		reply.Set("token", b.encrypt(string(token)))
 	}
 	b.editSignIn(reply)
-	return b.signed("load", reply)
+	switch {
+	case !b.version1:
+		return b.signed("load", reply)
+	case reply.Has("pub_key"):
+		return reply
+	}
+	return value.DictOf("enc", "clear", "load", value.DictOf("ret", reply.Get("ret")))
 }
 
 func (b behaviour) pillar() value.Value {
 	oneTime := newKeyString()
 	key := b.encrypt(oneTime)
-	signed := b.signed("data", value.DictOf("key", key, "nonce", b.nonce, "pillar", value.DictOf("a", 1)))
-	return value.DictOf("key", key, "pillar", sure(crypto.ParseSharedKey(oneTime)).Seal(sure(msgpack.Marshal(signed))))
+	content := value.DictOf("a", 1)
+	if !b.version1 {
+		content = b.signed("data", value.DictOf("key", key, "nonce", b.nonce, "pillar", content))
+	}
+	return value.DictOf("key", key, "pillar", sure(crypto.ParseSharedKey(oneTime)).Seal(sure(msgpack.Marshal(content))))
 }
 
 // job is a publication under a key. A serial of 0 leaves it out.

@@ -63,6 +63,9 @@ type Options struct {
 	// OnSignIn, if set, is called after each sign-in that succeeds.
 	OnSignIn func()
 	Log      *slog.Logger
+
+	// allowUnsigned admits a master that speaks version 1. Only the operator's configuration can set it.
+	allowUnsigned bool
 }
 
 // OptionsFrom reads the options for one master from a minion's configuration.
@@ -98,6 +101,7 @@ func OptionsFrom(cfg *config.Config, master string, grains *value.Dict, log *slo
 		RequestTries:   cfg.Int("request_channel_tries"),
 		MaxMessageSize: cfg.Int("max_message_size"),
 		Log:            log,
+		allowUnsigned:  cfg.Bool("allow_unsigned_master"),
 	}
 	if port := cfg.Int("publish_port"); port != defaultMasterPort { // Salt reads that value as "not set"
 		opts.PublishPort = port

@@ -28,12 +28,17 @@ func (c *Client) Pillar(ctx context.Context, fields *value.Dict) (*value.Dict, e
 	return pillar, nil
 }
 
-// openPillar reads a reply that is sealed with a key of its own, encrypted to the minion, and signed by the master.
+// openPillar reads a reply that is sealed with a key of its own, encrypted to the minion, and from version 2 on
+// signed by the master.
 func (c *Client) openPillar(ctx context.Context, s *session, envelope *value.Dict, nonce string) (value.Value, error) {
-	signed, err := c.decryptPillar(ctx, envelope)
+	content, err := c.decryptPillar(ctx, envelope)
 	if err != nil {
 		return nil, fmt.Errorf("%w: pillar: %w", ErrNoAnswer, err)
 	}
+	if s.isUnsigned() {
+		return content, nil
+	}
+	signed, _ := content.(*value.Dict)
 	data, signature := binaryField(signed, "data"), binaryField(signed, "sig")
 	if err = s.verify(c.opts.Signing, data, signature); err != nil {
 		// A session key outlives a restart of the master, even one with a new, properly signed key.
@@ -54,7 +59,7 @@ func (c *Client) openPillar(ctx context.Context, s *session, envelope *value.Dic
 	return value.OrNone(load.Get("pillar")), nil
 }
 
-func (c *Client) decryptPillar(ctx context.Context, envelope *value.Dict) (*value.Dict, error) {
+func (c *Client) decryptPillar(ctx context.Context, envelope *value.Dict) (value.Value, error) {
 	private, err := c.privateKey(ctx)
 	if err != nil {
 		return nil, err
@@ -71,5 +76,5 @@ func (c *Client) decryptPillar(ctx context.Context, envelope *value.Dict) (*valu
 	if err != nil {
 		return nil, err
 	}
-	return msgpack.UnmarshalDict(content)
+	return msgpack.Unmarshal(content)
 }

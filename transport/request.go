@@ -96,7 +96,10 @@ func isFileServer(cmd string) bool {
 
 // attempt sends the request once, with a fresh nonce and time.
 func (c *Client) attempt(ctx context.Context, s *session, cmd string, fields *value.Dict) (value.Value, error) {
-	nonce := newNonce()
+	nonce := ""
+	if !s.isUnsigned() {
+		nonce = newNonce()
+	}
 	request, err := c.seal(ctx, s, cmd, fields, nonce)
 	if err != nil {
 		return nil, err
@@ -128,12 +131,12 @@ func (c *Client) seal(ctx context.Context, s *session, cmd string, fields *value
 	for _, reserved := range []string{"nonce", "tok", "sig"} {
 		load.Delete(reserved)
 	}
-	// A version 2 master passes on the fields that it does not expect, into events and keyword arguments.
-	anonymous := s.isVersion2() && (isFileServer(cmd) || cmd == "_master_opts")
+	// A master before version 3 passes on the fields that it does not expect, into events and keyword arguments.
+	anonymous := !s.hasOwnKey() && (isFileServer(cmd) || cmd == "_master_opts")
 	if !anonymous {
 		load.Set("id", c.opts.ID)
 	}
-	if !s.isVersion2() {
+	if s.hasOwnKey() {
 		load.Set("ts", time.Now().Unix())
 	}
 	if cmd == "_return" && c.opts.SignReturns {
@@ -141,10 +144,12 @@ func (c *Client) seal(ctx context.Context, s *session, cmd string, fields *value
 			return nil, err
 		}
 	}
-	if !anonymous && (cmd != "_return" || !s.isVersion2()) {
+	if !anonymous && (cmd != "_return" || s.hasOwnKey()) {
 		load.Set("tok", s.fields.Get("tok"))
 	}
-	load.Set("nonce", nonce)
+	if nonce != "" {
+		load.Set("nonce", nonce)
+	}
 
 	packed, err := msgpack.MarshalForMaster(load)
 	if err != nil {

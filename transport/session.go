@@ -12,7 +12,8 @@ const sessionFormat = value.Int(1)
 
 // session is the outcome of one sign-in. It never changes.
 type session struct {
-	// fields is the form that is handed to other processes: format, aes, session, tok, master_key and publish_port.
+	// fields is the form that is handed to other processes: format, protocol, aes, session, tok, master_key
+	// and publish_port.
 	fields             *value.Dict
 	jobKey, requestKey *crypto.SharedKey
 	// began is when the sign-in was sent; it is zero in a session that was handed over.
@@ -29,14 +30,17 @@ func sessionFrom(fields *value.Dict) (*session, error) {
 		return nil, err
 	}
 	s.requestKey = s.jobKey
-	if !s.isVersion2() {
+	if s.hasOwnKey() {
 		s.requestKey, err = crypto.ParseSharedKey(fields.GetStr("session"))
 	}
 	return s, err
 }
 
-// isVersion2 reports whether the master is one that has no key for each minion.
-func (s *session) isVersion2() bool { return s.fields.GetStr("session") == "" }
+// hasOwnKey reports whether the master has a key for each minion, which came with version 3.
+func (s *session) hasOwnKey() bool { return s.fields.GetStr("session") != "" }
+
+// isUnsigned reports whether the master speaks version 1, which has no nonces and does not sign its replies.
+func (s *session) isUnsigned() bool { return s.fields.Get("protocol") == value.Int(1) }
 
 func (s *session) sameJobKey(other *session) bool {
 	return s.fields.GetStr("aes") == other.fields.GetStr("aes")

@@ -1,6 +1,7 @@
 package transport
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -51,7 +52,7 @@ func (c *Client) renew(ctx context.Context, stale *session) (*session, error) {
 	}
 	unlock := c.lockHost(ctx)
 	defer unlock()
-	attempt := &signIn{opts: &c.opts, key: key, nonce: newNonce(), token: newNonce()}
+	attempt := &signIn{opts: &c.opts, key: key, signing: &c.signing, nonce: newNonce(), token: newNonce()}
 	s, err := attempt.run(ctx, c.requests)
 	if err != nil {
 		return nil, err
@@ -68,6 +69,7 @@ type signIn struct {
 	opts         *Options
 	key          *crypto.PrivateKey
 	pinned       *crypto.PublicKey // nil on first contact
+	signing      *signingRecord
 	nonce, token string
 }
 
@@ -75,6 +77,8 @@ type signIn struct {
 type signInReply struct {
 	load              *value.Dict
 	signed, signature []byte
+	// unsigned marks a reply in version 1, from a master that may speak it.
+	unsigned bool
 }
 
 func (a *signIn) run(ctx context.Context, requests *pool) (*session, error) {
@@ -127,14 +131,14 @@ func (a *signIn) unpack(answer value.Value) (signInReply, error) {
 	if !ok {
 		return signInReply{}, fmt.Errorf("%w: it answered the sign-in with %.100s; see its log", ErrRefused, value.Repr(answer))
 	}
-	if unsigned := envelope.GetDict("load"); unsigned != nil || !envelope.Has("sig") {
+	if unsigned := envelope.GetDict("load"); unsigned != nil || !envelope.Has("load") || !envelope.Has("sig") {
 		switch unsigned.GetStr("ret") {
 		case "bad enc algo":
 			return signInReply{}, fmt.Errorf("%w: it does not allow the encryption_algorithm %s", ErrRefused, a.opts.Encryption)
 		case "bad sig algo":
 			return signInReply{}, fmt.Errorf("%w: it does not allow the signing_algorithm %s", ErrRefused, a.opts.Signing)
 		}
-		return signInReply{}, fmt.Errorf("%w: it is not signed; a master older than 3004.1 must be upgraded", ErrUntrusted)
+		return a.unpackUnsigned(envelope)
 	}
 
 	reply := signInReply{signed: binaryField(envelope, "load"), signature: binaryField(envelope, "sig")}
@@ -148,10 +152,19 @@ func (a *signIn) unpack(answer value.Value) (signInReply, error) {
 	return reply, nil
 }
 
+// unpackUnsigned reads a reply in version 1, where an acceptance has no envelope.
+func (a *signIn) unpackUnsigned(envelope *value.Dict) (signInReply, error) {
+	load := cmp.Or(envelope.GetDict("load"), envelope)
+	if load.GetBool("cluster_retry") || !load.Has("ret") && !load.Has("pub_key") {
+		return signInReply{}, unsealedError(envelope)
+	}
+	return signInReply{load: load, unsigned: true}, a.signing.mayBeUnsigned()
+}
+
 // refusal words a reply that has no key in it, so that only a pinned key can verify it.
 func (a *signIn) refusal(reply signInReply) error {
 	verdict := reply.load.Get("ret")
-	if a.pinned != nil && a.pinned.Verify(a.opts.Signing, reply.signed, reply.signature) != nil {
+	if a.pinned != nil && !reply.unsigned && a.pinned.Verify(a.opts.Signing, reply.signed, reply.signature) != nil {
 		// A new key that may replace the pin shows itself only once ours is accepted.
 		if mayChange := a.opts.MasterSignKey != "" || a.opts.OpenMode; !mayChange || verdict != value.True {
 			return keyChangedError(a.opts)
@@ -182,10 +195,12 @@ func (a *signIn) accept(reply signInReply) (*session, error) {
 	if err := a.checkMasterKey(master, known, reply.load); err != nil {
 		return nil, err
 	}
-	if err := master.Verify(a.opts.Signing, reply.signed, reply.signature); err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrUntrusted, err)
+	if !reply.unsigned {
+		if err := master.Verify(a.opts.Signing, reply.signed, reply.signature); err != nil {
+			return nil, fmt.Errorf("%w: %w", ErrUntrusted, err)
+		}
 	}
-	s, err := a.newSession(master, known, reply.load)
+	s, err := a.newSession(master, known, reply)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUntrusted, err)
 	}
@@ -194,11 +209,12 @@ func (a *signIn) accept(reply signInReply) (*session, error) {
 			return nil, err
 		}
 	}
+	a.signing.note(s)
 	return s, nil
 }
 
-func (a *signIn) newSession(master *crypto.PublicKey, known bool, load *value.Dict) (*session, error) {
-	secrets := map[string]string{}
+func (a *signIn) newSession(master *crypto.PublicKey, known bool, reply signInReply) (*session, error) {
+	load, secrets := reply.load, map[string]string{}
 	for _, name := range []string{"aes", "session", "token"} {
 		if load.Has(name) {
 			plain, err := a.key.Decrypt(a.opts.Encryption, binaryField(load, name))
@@ -226,6 +242,12 @@ func (a *signIn) newSession(master *crypto.PublicKey, known bool, load *value.Di
 	if err != nil {
 		return nil, err
 	}
-	return sessionFrom(value.DictOf("format", sessionFormat, "aes", aes, "session", secrets["session"],
+	protocol := protocolVersion
+	if reply.unsigned {
+		protocol, secrets["session"] = 1, ""
+	} else if secrets["session"] == "" {
+		protocol = 2
+	}
+	return sessionFrom(value.DictOf("format", sessionFormat, "protocol", protocol, "aes", aes, "session", secrets["session"],
 		"tok", tok, "master_key", master.PEM(), "publish_port", int(port)))
 }

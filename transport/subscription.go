@@ -96,7 +96,7 @@ func (s *Subscription) dial(ctx context.Context) (socket, error) {
 		spec.topics = append(spec.topics, string([]byte{first}))
 	}
 	keys, opts := s.client.session.Load(), &s.client.opts
-	if !keys.isVersion2() { // those may run on a libzmq that does not answer pings
+	if keys.hasOwnKey() { // older masters may run on a libzmq that does not answer pings
 		spec.heartbeat = s.heartbeat
 	}
 	return opts.dial(ctx, cmp.Or(opts.PublishPort, keys.publishPort()), opts.SourcePublishPort, spec)
