@@ -113,6 +113,13 @@ func (m *Master) Events(pattern string) []Event {
 	return slices.DeleteFunc(slices.Clone(m.events.events), func(e Event) bool { return !glob.Match(pattern, e.Tag) })
 }
 
+// EventsFrom returns the events after the first so many, for those who follow thousands.
+func (m *Master) EventsFrom(seen int) []Event {
+	m.events.mu.Lock()
+	defer m.events.mu.Unlock()
+	return slices.Clip(m.events.events[seen:])
+}
+
 // WaitForEvent returns the first of Events(pattern), and waits for it if need be.
 func (m *Master) WaitForEvent(t testing.TB, pattern string) Event {
 	t.Helper()
@@ -155,4 +162,20 @@ func (m *Master) Return(t testing.TB, jid, id string) *value.Dict {
 func (m *Master) Call(t testing.TB, id, fun string, args ...any) *value.Dict {
 	t.Helper()
 	return m.Return(t, m.Publish(t, Job{Target: id, Fun: fun, Args: args}), id)
+}
+
+// AwaitMinion pings a minion until it answers, since a job that is published while it reconnects is gone.
+func (m *Master) AwaitMinion(t testing.TB, id string) {
+	t.Helper()
+	var jids []string
+	var asked time.Time
+	seen := len(m.EventsFrom(0))
+	Eventually(t, id+" to answer", func() bool {
+		if time.Since(asked) > 250*time.Millisecond {
+			jids, asked = append(jids, m.Publish(t, Job{Target: id, Fun: "test.ping"})), time.Now()
+		}
+		return slices.ContainsFunc(m.EventsFrom(seen), func(e Event) bool {
+			return e.Data.Has("return") && slices.Contains(jids, e.Data.GetStr("jid"))
+		})
+	})
 }

@@ -1,9 +1,11 @@
 """Publishes jobs, manages keys and reports events for one master, in JSON lines.
 
 Requests come on descriptor 3, replies go to 4 and events to 5. It starts before the master, so no event is missed.
+It also runs on Python 3.7, for the old releases.
 """
 
-import functools
+from __future__ import annotations
+
 import json
 import os
 import sys
@@ -40,10 +42,7 @@ class Driver:
     def __init__(self, opts: dict[str, Any], listening: int) -> None:
         self.opts = opts
         self.listening = listening
-
-    @functools.cached_property
-    def client(self) -> Any:
-        return salt.client.LocalClient(mopts=self.opts)
+        self.client: Any = None
 
     def started(self) -> None:
         """Answer, which shows that the imports are done."""
@@ -51,6 +50,7 @@ class Driver:
     def ready(self) -> None:
         """Wait for the event listener and for a worker of the master."""
         os.read(self.listening, 1)
+        self.client = salt.client.LocalClient(mopts=self.opts)
         self.client.pub("no-such-minion", "test.ping", timeout=150)
 
     def publish(self, job: dict[str, Any]) -> str:
@@ -60,8 +60,9 @@ class Driver:
         return str(published["jid"])
 
     def key(self, action: str, id: str) -> None:
-        with salt.key.get_key(self.opts) as keys:
-            getattr(keys, action)(match=id)
+        keys = salt.key.get_key(self.opts)
+        getattr(keys, action)(match=id)
+        keys.event.destroy()
 
 
 def main() -> None:

@@ -13,6 +13,7 @@ import (
 	"os/exec"
 	"os/user"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -151,6 +152,13 @@ func (m *Master) Restart(t testing.TB) {
 	m.Start(t)
 }
 
+// Reinstall is Restart under another release, with the same keys, settings and cache.
+func (m *Master) Reinstall(t testing.TB, release string) {
+	t.Helper()
+	m.venv = tools.Salt(t, release)
+	m.Restart(t)
+}
+
 // Log returns the master's warnings and errors.
 func (m *Master) Log() string { return m.process.Log() }
 
@@ -214,6 +222,19 @@ func (m *Master) RejectKey(t testing.TB, id string) {
 func (m *Master) DeleteKey(t testing.TB, id string) {
 	t.Helper()
 	m.driver.call(t, value.DictOf("op", "key", "action", "delete_key", "id", id))
+}
+
+// RotateKey has the master replace its job key, as it does when a minion's key is deleted. That takes up to its
+// loop_interval.
+func (m *Master) RotateKey(t testing.TB) (done func() bool) {
+	t.Helper()
+	before := len(m.EventsFrom(0))
+	request := filepath.Join(m.Root, "cache", ".dfn")
+	must(t, os.WriteFile(request+".new", fmt.Append(nil, m.config["id"]), 0o400))
+	must(t, os.Rename(request+".new", request))
+	return func() bool {
+		return slices.ContainsFunc(m.EventsFrom(before), func(e Event) bool { return e.Tag == "key" })
+	}
 }
 
 // MinionDir writes the configuration of a minion of this master, Python or Pinch, into the etc folder of
