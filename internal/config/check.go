@@ -31,8 +31,6 @@ func refused() []gap {
 
 		{"sudo_user", nil, "is not supported: Pinch would run jobs as its own user"},
 		{"module_executors", otherThan("direct_call"), "must be direct_call: Pinch has no other executor"},
-		{"disable_modules", nil, "is not supported: Pinch would still run those modules"},
-		{"whitelist_modules", nil, "is not supported: Pinch would still run the other modules"},
 		{"providers", overridesProviders, "is not supported: Pinch chooses each module's provider itself"},
 		{"snapper_states", nil, "is not supported: Pinch would run states without taking snapshots"},
 	}
@@ -42,12 +40,10 @@ func refused() []gap {
 func ignored() []gap {
 	return []gap{
 		{"beacons", nil, "is ignored: Pinch runs no beacons"},
-		{"schedule", hasOwnJobs, "is ignored: Pinch runs no scheduled jobs"},
+		{"scheduler_before_connect", withMaster(isSet), "is ignored: the schedule starts once a master has given the first pillar"},
 		{"engines", nil, "is ignored: Pinch runs no engines"},
 		{"reactor", nil, "is ignored: Pinch runs no reactor"},
-		{"mine_functions", nil, "is ignored: Pinch sends nothing to the mine"},
 		{"return", nil, "is ignored: Pinch returns only to the master"},
-		{"startup_states", nil, "is ignored: Pinch runs no states when it starts"},
 		{"cache_jobs", nil, "is ignored: Pinch keeps no returns that the master has"},
 		{"grains_refresh_pre_exec", nil, "is ignored: Pinch does not collect the grains before each job"},
 		{"log_granular_levels", nil, "is ignored: Pinch has one level for each log"},
@@ -92,16 +88,6 @@ type condition = func(c *Config, key string) bool
 
 func isSet(c *Config, key string) bool     { return c.Bool(key) }
 func isEnabled(c *Config, key string) bool { return c.opts.GetDict(key).GetBool("enabled") }
-
-// hasOwnJobs overlooks the entries that the Python minion leaves in _schedule.conf.
-func hasOwnJobs(c *Config, key string) bool {
-	for name := range c.opts.GetDict(key).Fields() {
-		if !strings.HasPrefix(name, "__") && name != "enabled" {
-			return true
-		}
-	}
-	return false
-}
 
 func lacksPort(c *Config, key string) bool {
 	_, port, err := net.SplitHostPort(c.Str(key))

@@ -2,6 +2,7 @@ package module
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -16,6 +17,8 @@ type Provider struct {
 	Funcs func() []Func
 	// Available says why the provider cannot work on this host, as __virtual__ does. Nil means that it always can.
 	Available func(*Env) error
+	// Files names Salt's source files for this provider where they differ from Name, since disable_modules goes by those.
+	Files []string
 }
 
 // Table finds functions by name. It does no work until a module is asked for.
@@ -60,7 +63,11 @@ func (t *Table) Modules(env *Env) []string {
 		}
 	}
 	if env.Python != nil {
-		names = append(names, env.Python.Modules(env, t.kind)...)
+		for _, name := range env.Python.Modules(env, t.kind) {
+			if !t.shutOut(env, name) {
+				names = append(names, name)
+			}
+		}
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
@@ -90,7 +97,13 @@ func (t *Table) Reloads() int { return int(t.reloads.Load()) }
 
 // load returns a module's built-in functions, with the custom ones over them.
 func (t *Table) load(env *Env, moduleName string) (map[string]*Func, error) {
+	if t.shutOut(env, moduleName) {
+		return nil, nil
+	}
 	funcs, reason := t.loadBuiltIn(env, moduleName)
+	if errors.Is(reason, errDisabled) {
+		return nil, nil
+	}
 	if env.Python == nil {
 		return funcs, reason
 	}
@@ -126,6 +139,14 @@ func (t *Table) loadBuiltIn(env *Env, moduleName string) (funcs map[string]*Func
 			if err := provider.Available(env); err != nil {
 				reason = err
 				continue
+			}
+		}
+		if t.disables(env, provider.Files...) {
+			return nil, errDisabled
+		}
+		if t.kind == States {
+			if err := lacksExecutor(env, moduleName); err != nil {
+				return nil, err
 			}
 		}
 		for _, fn := range provider.Funcs() {

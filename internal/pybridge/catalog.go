@@ -82,6 +82,9 @@ func scan(cfg *config.Config, kind module.Kind) []*file {
 			if stem == "" || stem[0] == '_' || stem[0] == '.' || slices.ContainsFunc(files, func(f *file) bool { return f.stem == stem }) {
 				continue
 			}
+			if slices.Contains(cfg.Strings("disable_"+string(kind)), stem) {
+				continue
+			}
 			// A file that cannot be read stays, so that importing it says why.
 			if text, err := os.ReadFile(path); err == nil || isFile {
 				files = append(files, newFile(kind, path, stem, string(text)))
