@@ -6,6 +6,7 @@ import (
 	"pinch/executors/internal/alternativesmod"
 	"pinch/executors/internal/aptmod"
 	"pinch/executors/internal/archivemod"
+	"pinch/executors/internal/beaconsmod"
 	"pinch/executors/internal/cmdmod"
 	"pinch/executors/internal/configmod"
 	"pinch/executors/internal/cpmod"
@@ -74,6 +75,8 @@ func portableTable() []module.Provider {
 		{Name: "alternatives", Funcs: alternativesmod.Funcs, Available: alternativesmod.Available},
 		{Name: "archive", Funcs: archivemod.Funcs},
 		{Name: "cmd", Funcs: cmdmod.Funcs, Files: []string{"cmdmod"}},
+		{Name: "beacons", Funcs: beaconsmod.Funcs},
+		{Name: "cmd", Funcs: cmdmod.Funcs},
 		{Name: "config", Funcs: configmod.Funcs},
 		{Name: "cp", Funcs: cpmod.Funcs},
 		{Name: "cron", Funcs: cronmod.Funcs, Available: cronmod.Available},

@@ -8,6 +8,7 @@ import (
 	"pinch/states/internal/aclstate"
 	"pinch/states/internal/alternativesstate"
 	"pinch/states/internal/archivestate"
+	"pinch/states/internal/beaconstate"
 	"pinch/states/internal/cmdstate"
 	"pinch/states/internal/cronstate"
 	"pinch/states/internal/debconfstate"
@@ -49,6 +50,7 @@ func portableTable() []module.Provider {
 		{Name: "acl", Funcs: aclstate.Funcs, Available: systool.NeedsFunction("acl.getfacl")},
 		{Name: "alternatives", Funcs: alternativesstate.Funcs, Available: systool.NeedsFunction("alternatives.auto")},
 		{Name: "archive", Funcs: archivestate.Funcs},
+		{Name: "beacon", Funcs: beaconstate.Funcs},
 		{Name: "cmd", Funcs: cmdstate.Funcs},
 		{Name: "cron", Funcs: cronstate.Funcs, Available: cronstate.Available},
 		{Name: "debconf", Funcs: debconfstate.Funcs, Available: systool.NeedsFunction("debconf.show")},

@@ -12,6 +12,7 @@ import (
 	"pinch/internal/job"
 	"pinch/internal/minion"
 	"pinch/internal/module"
+	"pinch/internal/returner"
 	"pinch/internal/value"
 	"pinch/internal/yaml"
 )
@@ -120,6 +121,8 @@ func (c *caller) run(ctx context.Context) error {
 	if c.minion.Master != nil && !c.on("no-return-event") {
 		c.tellMaster(ctx, load.Copy())
 	}
+	load.Set("success", true) // as in Salt, this says only that the function returned
+	returner.Run(ctx, c.env, load)
 	if printErr != nil {
 		return printErr
 	}

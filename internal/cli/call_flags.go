@@ -12,7 +12,7 @@ import (
 )
 
 // unsupportedCallFlags are Salt's flags for features that Pinch lacks. Each takes a value.
-var unsupportedCallFlags = []string{"return", "states-dir", "proxyid", "module-executors", "executor-opts", "tgt", "tgt-type"}
+var unsupportedCallFlags = []string{"states-dir", "proxyid", "module-executors", "executor-opts", "tgt", "tgt-type"}
 
 func newCallCommand() *command {
 	c := newCommand("salt-call", "[options] <function> [arguments]")
@@ -32,6 +32,7 @@ func newCallCommand() *command {
 	c.StringSlice("no-parse", nil, "pass the values of these `keywords` as text")
 	c.Bool("args-stdin", false, "read more options and arguments from standard input, one to a line")
 	c.Bool("skip-grains", false, "collect no grains")
+	c.setting("return", "", "return", "also give the return to these `returners`, separated by commas")
 	c.Bool("no-return-event", false, "do not send the return to the master")
 
 	c.String("out", "", "print with this `outputter`: nested, highstate, json, yaml, txt, raw, pprint or quiet")

@@ -39,11 +39,9 @@ func refused() []gap {
 // ignored lists the gaps that only cost a side feature.
 func ignored() []gap {
 	return []gap{
-		{"beacons", nil, "is ignored: Pinch runs no beacons"},
 		{"scheduler_before_connect", withMaster(isSet), "is ignored: the schedule starts once a master has given the first pillar"},
 		{"engines", nil, "is ignored: Pinch runs no engines"},
 		{"reactor", nil, "is ignored: Pinch runs no reactor"},
-		{"return", nil, "is ignored: Pinch returns only to the master"},
 		{"cache_jobs", nil, "is ignored: Pinch keeps no returns that the master has"},
 		{"grains_refresh_pre_exec", nil, "is ignored: Pinch does not collect the grains before each job"},
 		{"log_granular_levels", nil, "is ignored: Pinch has one level for each log"},

@@ -16,6 +16,7 @@ func activeDefaults() *value.Dict {
 		"acceptance_wait_time", 10, "acceptance_wait_time_max", 0, "always_verify_signature", false,
 		"append_minionid_config_dirs", list(), "auth_retries", 0, "auth_safemode", false, "auth_timeout", 5,
 		"auth_tries", 7, "autoload_dynamic_modules", true, "backup_mode", "", "beacons_before_connect", false,
+		"disable_returners", list(),
 		"cache_jobs", false, "clean_dynamic_modules", true, "decrypt_pillar", list(),
 		"decrypt_pillar_default", "gpg", "decrypt_pillar_delimiter", ":", "decrypt_pillar_renderers", list("gpg"),
 		"default_include", "minion.d/*.conf", "default_top", "base", "disable_modules", list(),
@@ -66,6 +67,7 @@ func activeDefaults() *value.Dict {
 		"pillar_mask_output", false, "requisite_semantics", "pinch", "metrics_address", "",
 		"python_interpreter", "python3", "python_timeout", 60*60, "python_load_timeout", 30,
 		"allow_unsigned_master", false,
+		"beacon_timeout", 120, "returner_timeout", 60,
 		"return_spool_max_bytes", 256<<20, "return_spool_max_age", 7*24*60*60,
 	)
 	opts.Update(platformDefaults())
@@ -78,7 +80,7 @@ func inertDefaults() *value.Dict {
 	return dict(
 		"auto_accept", true, "autosign_timeout", 120, "cache", "localfs", "cache_sreqs", true,
 		"cluster_mode", false, "cmd_safe", true, "cython_enable", false, "disable_aes_with_tls", false,
-		"disable_returners", list(), "enable_zip_modules", false, "event_match_type", "startswith",
+		"enable_zip_modules", false, "event_match_type", "startswith",
 		"features", dict(), "file_recv", false, "file_recv_max_size", 100, "git_pillar_base", "master",
 		"git_pillar_branch", "master", "git_pillar_depth", 1, "git_pillar_disable_saltenv_mapping", false,
 		"git_pillar_env", "", "git_pillar_fallback", "", "git_pillar_global_lock", true,

@@ -23,6 +23,7 @@ var errNotMine = errors.New("not this chore's event")
 func newChores(d *Daemon) []chore {
 	return []chore{
 		&grainsRefresher{d},
+		newBeacons(d),
 	}
 }
 

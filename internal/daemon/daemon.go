@@ -101,6 +101,7 @@ func (d *Daemon) Run(ctx context.Context) error {
 	}
 	// The probe hangs, and the watchdog fires, if the daemon can no longer start jobs.
 	go takeSupervisor().run(ctx, func() { d.workers.records() })
+	d.startEarlyBeacons(ctx)
 	if err := d.serveMasters(ctx); ctx.Err() == nil {
 		return err
 	}

@@ -83,7 +83,7 @@ func (p *pool) start(ctx context.Context, record job.Record) {
 			d.Log.Error("Could not hand a job to its process", "jid", record.ID(), "error", err)
 		}
 		go func() {
-			if err := process.Wait(); err != nil && ctx.Err() == nil {
+			if err := process.Wait(); err != nil && ctx.Err() == nil && p.holds(record) {
 				d.reportLostWorker(ctx, record, fmt.Sprintf("its process ended (%s)", err))
 			}
 			p.finish(ctx, record)
@@ -102,6 +102,9 @@ func (p *pool) adopt(record job.Record) {
 func (p *pool) finish(ctx context.Context, record job.Record) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if _, known := p.jobs[record.ID()]; !known {
+		return // it was released
+	}
 	p.running--
 	delete(p.jobs, record.ID())
 	for len(p.queue) > 0 && p.running < p.limit && ctx.Err() == nil {

@@ -9,6 +9,7 @@ import (
 	"pinch/internal/module"
 	"pinch/internal/value"
 	"pinch/internal/version"
+	"pinch/internal/worker"
 )
 
 // answer acts on an event from a worker or from salt-call.
@@ -37,6 +38,9 @@ func (d *Daemon) answer(ctx context.Context, tag string, data value.Value) (*val
 		return nil, setEnviron(fields)
 	case module.CancelJobEvent:
 		d.workers.cancel(ctx, fields.GetStr("jid"))
+		return nil, nil
+	case worker.ReleaseEvent:
+		d.workers.release(ctx, fields.GetStr("jid"))
 		return nil, nil
 	case minion.SpooledEvent:
 		for _, l := range d.links {

@@ -89,9 +89,6 @@ func (d *Daemon) catchUp(ctx context.Context, l *link, reconnects <-chan struct{
 func (d *Daemon) accept(ctx context.Context, l *link, publication *value.Dict) {
 	id := publication.GetStr("jid")
 	l.Log.Info("Executing a job", "jid", id, "fun", publication.GetStr("fun"), "user", publication.GetStr("user"))
-	if returners := publication.GetStr("ret"); returners != "" {
-		d.Log.Error("Pinch has no returners, so only the master gets this return", "jid", id, "returners", returners)
-	}
 	if runsInDaemon(publication) && !pybridge.MayOverride(d.Config, publication.GetStr("fun")) {
 		d.pending.Go(func() { d.runHere(ctx, l, publication) })
 	} else {
@@ -138,6 +135,7 @@ func (d *Daemon) runHere(ctx context.Context, l *link, publication *value.Dict) 
 	load := d.Sendable(job.Run(ctx, env))
 	d.metrics.Add(metrics.ReportOf(env))
 	l.deliver(ctx, load)
+	d.passToReturners(l, publication, load)
 }
 
 // insideDaemon also knows of the jobs that could not be recorded on a full disk.

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"pinch/internal/beacon"
 	"pinch/internal/module"
 	"pinch/internal/value"
 )
@@ -42,6 +43,7 @@ func Call(ctx context.Context, env *module.Env, name string, rawArgs []value.Val
 	if err != nil {
 		return result, err
 	}
+	defer beacon.NoteJobEnd(env.Config, name)
 	env = env.WithOwnRetcode()
 	ret, err := fn.Call(module.WithCalled(ctx, name), env, args)
 	if err != nil {

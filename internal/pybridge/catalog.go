@@ -61,6 +61,8 @@ func folders(cfg *config.Config, kind module.Kind) []string {
 		setting = "module_dirs"
 	case renderersKind:
 		setting = "render_dirs"
+	case Returners:
+		setting = "returner_dirs"
 	}
 	dirs = append(dirs, cfg.Strings(setting)...)
 	if synced := cfg.Str("extension_modules"); synced != "" {

@@ -79,7 +79,12 @@ func Main(ctx context.Context) error {
 	}
 
 	env := m.NewEnv(order.Grains, order.Pillar, order.Record.Publication)
-	load := m.Sendable(job.Run(ctx, env))
+	if order.Record.Return != nil { // the daemon has answered this job itself
+		runReturners(ctx, env, order.Record.Return)
+		return nil
+	}
+	whole := job.Run(ctx, env)
+	load := m.Sendable(whole)
 	env.Python.Close()
 	if m.Master != nil {
 		if err := deliver(ctx, m, order.Record, load); err != nil {
@@ -90,6 +95,7 @@ func Main(ctx context.Context) error {
 		log.Warn("Could not remove the job's record", "error", err)
 	}
 	m.Report(ctx, env)
+	runReturners(ctx, env, whole)
 	return nil
 }
 

@@ -7,7 +7,7 @@ import (
 	"pinch/internal/value"
 )
 
-// syncBeacons fetches the files in _beacons, and returns those that changed. Pinch does not run them.
+// syncBeacons fetches the files in _beacons, and returns those that changed.
 func syncBeacons(ctx context.Context, env *module.Env, a syncArgs) (value.Value, error) {
 	return syncKind(ctx, env, a, "beacons")
 }
@@ -75,7 +75,7 @@ func syncResources(ctx context.Context, env *module.Env, a syncArgs) (value.Valu
 	return syncKind(ctx, env, a, "resources")
 }
 
-// syncReturners fetches the files in _returners, and returns those that changed. Pinch does not run them.
+// syncReturners fetches the files in _returners, and returns those that changed.
 func syncReturners(ctx context.Context, env *module.Env, a syncArgs) (value.Value, error) {
 	return syncKind(ctx, env, a, "returners")
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"pinch/internal/beacon"
 	"pinch/internal/module"
 	"pinch/internal/value"
 )
@@ -22,6 +23,7 @@ func Funcs() []module.Func {
 		module.Def("is_running", isRunning),
 		module.Def("kill_all_jobs", killAllJobs),
 		module.Def("kill_job", killJob),
+		module.Def("refresh_beacons", refreshBeacons),
 		module.Def("refresh_grains", refreshGrains),
 		module.Def("refresh_modules", refreshModules),
 		module.Def("refresh_pillar", refreshPillar),
@@ -75,6 +77,11 @@ type refreshModulesArgs struct {
 // refreshModules has the daemon collect its grains again. Each job finds out for itself which modules work.
 func refreshModules(ctx context.Context, env *module.Env, _ refreshModulesArgs) (value.Value, error) {
 	return tellDaemon(ctx, env, module.RefreshModulesEvent, nil, defaultRefreshSeconds)
+}
+
+// refreshBeacons has the daemon take up changes to the beacons in its config files, and to their code.
+func refreshBeacons(ctx context.Context, env *module.Env, _ module.NoArgs) (value.Value, error) {
+	return tellDaemon(ctx, env, beacon.RefreshEvent, nil, defaultRefreshSeconds)
 }
 
 func tellDaemon(ctx context.Context, env *module.Env, tag string, data *value.Dict, seconds float64) (value.Value, error) {

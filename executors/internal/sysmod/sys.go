@@ -18,6 +18,8 @@ func Funcs() []module.Func {
 		module.Def("doc", doc),
 		module.Def("list_functions", listFunctions),
 		module.Def("list_modules", listModules),
+		module.Def("list_returner_functions", listReturnerFunctions),
+		module.Def("list_returners", listReturners),
 		module.Def("list_state_functions", listStateFunctions),
 		module.Def("list_state_modules", listStateModules),
 		module.Def("reload_modules", reloadModules),

@@ -32,6 +32,7 @@ func Funcs() []module.Func {
 		module.DefState("latest", latest),
 		module.Def("mod_aggregate", modAggregate),
 		module.Def("mod_init", modInit),
+		module.DefState("mod_beacon", modBeacon),
 		module.DefState("mod_watch", modWatch),
 		module.DefState("purged", purged),
 		module.DefState("removed", removed),

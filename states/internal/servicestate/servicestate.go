@@ -28,6 +28,7 @@ func Funcs() []module.Func {
 		module.DefState("disabled", disabled),
 		module.DefState("enabled", enabled),
 		module.DefState("masked", masked),
+		module.DefState("mod_beacon", modBeacon),
 		module.DefState("mod_watch", modWatch),
 		module.DefState("running", running),
 		module.DefState("unmasked", unmasked),

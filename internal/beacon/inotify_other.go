@@ -1,0 +1,5 @@
+//go:build !linux
+
+package beacon
+
+func platformKinds() []kind { return nil }
