@@ -40,9 +40,11 @@ import (
 	"pinch/executors/internal/pinchmod"
 	"pinch/executors/internal/pipmod"
 	"pinch/executors/internal/psmod"
+	"pinch/executors/internal/publishmod"
 	"pinch/executors/internal/randommod"
 	"pinch/executors/internal/rpmmod"
 	"pinch/executors/internal/saltutilmod"
+	"pinch/executors/internal/schedulemod"
 	"pinch/executors/internal/shadowmod"
 	"pinch/executors/internal/slsutilmod"
 	"pinch/executors/internal/sshmod"
@@ -110,7 +112,9 @@ func portableTable() []module.Provider {
 		{Name: "pkg", Funcs: aptmod.Funcs, Available: aptmod.Available, Files: []string{"aptpkg"}},
 		{Name: "pkg", Funcs: yummod.Funcs, Available: yummod.Available, Files: []string{"yumpkg"}},
 		{Name: "ps", Funcs: psmod.Funcs, Available: procfs.Available},
+		{Name: "publish", Funcs: publishmod.Funcs},
 		{Name: "random", Funcs: randommod.Funcs, Files: []string{"mod_random"}},
+		{Name: "schedule", Funcs: schedulemod.Funcs},
 		{Name: "service", Funcs: sysvmod.Funcs, Available: sysvmod.Available, Files: []string{"debian_service", "rh_service"}}, // first, for hosts where systemd is only installed
 		{Name: "service", Funcs: systemdmod.Funcs, Available: systemdmod.Available, Files: []string{"systemd_service"}},
 		{Name: "shadow", Funcs: shadowmod.Funcs, Available: shadowutils.Available, Files: []string{"linux_shadow"}},

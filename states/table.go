@@ -32,6 +32,7 @@ import (
 	"pinch/states/internal/pkgrepostate"
 	"pinch/states/internal/pkgstate"
 	"pinch/states/internal/saltutilstate"
+	"pinch/states/internal/schedulestate"
 	"pinch/states/internal/servicestate"
 	"pinch/states/internal/sshauthstate"
 	"pinch/states/internal/sysctlstate"
@@ -73,6 +74,7 @@ func portableTable() []module.Provider {
 		{Name: "pkg", Funcs: pkgstate.Funcs, Available: pkgstate.Available},
 		{Name: "pkgrepo", Funcs: pkgrepostate.Funcs, Available: pkgrepostate.Available},
 		{Name: "saltutil", Funcs: saltutilstate.Funcs},
+		{Name: "schedule", Funcs: schedulestate.Funcs},
 		{Name: "service", Funcs: servicestate.Funcs, Available: servicestate.Available},
 		{Name: "ssh_auth", Funcs: sshauthstate.Funcs},
 		{Name: "ssh_known_hosts", Funcs: knownhostsstate.Funcs},

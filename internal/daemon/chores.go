@@ -22,6 +22,9 @@ var errNotMine = errors.New("not this chore's event")
 
 func newChores(d *Daemon) []chore {
 	return []chore{
+		startupStates{d},
+		newScheduler(d),
+		&mineUpdater{Daemon: d},
 		&grainsRefresher{d},
 		newBeacons(d),
 	}

@@ -74,7 +74,7 @@ func bindPublished(sig *module.Signature, raw []value.Value, publication *value.
 			continue
 		}
 		word, _ := arg.(value.Str)
-		if name, text, ok := cutKeyword(string(word)); ok {
+		if name, text, ok := cutKeyword(string(word)); ok && !isScheduled(publication) {
 			args.Keywords.Set(name, yaml.ParseArg(text))
 		} else {
 			args.Positional = append(args.Positional, arg)

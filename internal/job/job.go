@@ -50,7 +50,7 @@ func Call(ctx context.Context, env *module.Env, name string, rawArgs []value.Val
 		return result, err
 	}
 	result = Result{ret, env.Retcode(), fn.Outputter}
-	if result.Retcode == 0 && reportsFailure(ret) {
+	if result.Retcode == 0 && reportsFailure(ret) && !isScheduled(env.Job) {
 		result.Retcode = 1
 	}
 	return result, nil
@@ -97,6 +97,9 @@ func Usage(ctx context.Context, env *module.Env, name string) string {
 // Run runs the publication in env.Job, and returns the load that tells the master how it ended.
 func Run(ctx context.Context, env *module.Env) *value.Dict {
 	load := env.Job
+	if isScheduled(load) {
+		return runScheduled(ctx, env)
+	}
 	if load.GetBool("start_event") {
 		announceStart(ctx, env)
 	}
@@ -127,11 +130,7 @@ func callForMaster(ctx context.Context, env *module.Env, name string, args []val
 	} else {
 		noteRefusal(env, name)
 	}
-	logged := err
-	if errors.Is(err, ErrInvalidKeywords) {
-		logged = ErrInvalidKeywords // the full text quotes their values, which may be secret
-	}
-	env.Log.Error("A function failed", "function", name, "error", logged)
+	logFailure(env, name, err)
 	if missing, ok := errors.AsType[*MissingError](err); ok {
 		if missing.Docs != nil {
 			return Result{missing.Docs, 1, "nested"}
@@ -153,6 +152,13 @@ func callForMaster(ctx context.Context, env *module.Env, name string, args []val
 	default:
 		return Failure("ERROR: " + err.Error())
 	}
+}
+
+func logFailure(env *module.Env, name string, err error) {
+	if errors.Is(err, ErrInvalidKeywords) {
+		err = ErrInvalidKeywords // the full text quotes their values, which may be secret
+	}
+	env.Log.Error("A function failed", "function", name, "error", err)
 }
 
 // Failure is the result of a job that has only an error to show.

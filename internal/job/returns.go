@@ -37,7 +37,7 @@ func severalReturnLoad(publication *value.Dict, names []value.Value, results []R
 func echoPublication(load, publication *value.Dict) {
 	copyFields(load, publication, "jid", "fun")
 	load.Set("fun_args", publication.Get("arg"))
-	copyFields(load, publication, "user", "master_id")
+	copyFields(load, publication, "user", "master_id", "schedule", "fun_args", ReturnAs)
 	if metadata := publication.GetDict("metadata"); metadata != nil {
 		load.Set("metadata", metadata)
 	}

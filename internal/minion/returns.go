@@ -36,7 +36,11 @@ func (m *Minion) Sendable(load *value.Dict) *value.Dict {
 
 // SendReturn fails only if the return should be sent again later.
 func (m *Minion) SendReturn(ctx context.Context, load *value.Dict) error {
-	_, err := m.Master.Request(ctx, "_return", load)
+	sent := job.ForMaster(load)
+	if sent == nil {
+		return nil
+	}
+	_, err := m.Master.Request(ctx, "_return", sent)
 	if errors.Is(err, transport.ErrRefused) && !errors.Is(err, transport.ErrNotDelivered) {
 		// The master would say the same again, and the returns behind this one would never get their turn.
 		m.Log.Error("The master refused a return", "jid", load.GetStr("jid"), "error", err)

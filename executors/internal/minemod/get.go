@@ -1,25 +1,12 @@
-// Package minemod is Salt's mine module: data that minions leave on the master for each other.
 package minemod
 
 import (
 	"context"
-	"errors"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"pinch/internal/module"
-	"pinch/internal/msgpack"
 	"pinch/internal/value"
 )
-
-// Funcs lists the module's functions.
-func Funcs() []module.Func {
-	return []module.Func{
-		module.Def("get", get),
-	}
-}
 
 type getArgs struct {
 	Target        value.Value `salt:"tgt"`
@@ -46,44 +33,29 @@ func getLocal(ctx context.Context, env *module.Env, a getArgs) (value.Value, err
 	if matched, err := env.Call(ctx, "match."+a.TargetType, a.Target); err != nil || !value.Truth(matched) {
 		return found, err
 	}
-	mine, err := localMine(env)
+	store, err := readDataStore(env)
 	if err != nil {
 		return nil, err
 	}
+	mine := store.GetDict(localKey)
 	names, several := value.Strings(a.Function), true
 	if text, ok := a.Function.(value.Str); ok {
 		names = strings.Split(string(text), ",")
 		several = len(names) > 1
 	}
 	for _, name := range names {
-		item := mine.Get(name)
-		if item == nil {
+		stored := mine.Get(name)
+		if stored == nil {
 			continue
 		}
-		if wrapped := mine.GetDict(name); wrapped.Has("__saltmine_acl__") {
-			item = wrapped.Get("__data__")
+		if wrapped := mine.GetDict(name); wrapped.Has(aclKey) {
+			stored = wrapped.Get(dataKey)
 		}
-		byID := value.DictOf(env.Config.Get("id"), item)
+		byID := value.DictOf(env.Config.Get("id"), stored)
 		if !several {
 			return byID, nil
 		}
 		found.Set(name, byID)
 	}
 	return found, nil
-}
-
-// localMine reads the mine that a minion without a master keeps in Salt's data store.
-func localMine(env *module.Env) (*value.Dict, error) {
-	path := filepath.Join(env.Config.Str("cachedir"), "datastore")
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	store, err := msgpack.UnmarshalDict(data)
-	if err != nil {
-		return nil, module.Errorf("%s: %w", path, err)
-	}
-	return store.GetDict("mine_cache"), nil
 }
