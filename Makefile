@@ -22,10 +22,13 @@ install:
 	sed 's|/usr/bin/|$(PREFIX)/bin/|' packaging/salt-minion.service >$(DESTDIR)$(PREFIX)/lib/systemd/system/salt-minion.service
 
 dist:
+	@scripts/need wixl
 	rm -rf dist
 	set -e; for arch in amd64 arm64; do \
 		GOOS=linux GOARCH=$$arch $(MAKE) build BIN=$(BIN)/$$arch CGO_ENABLED=0; \
 		scripts/package $(BIN)/$$arch/pinch $(VERSION) $$arch dist; \
+		GOOS=windows GOARCH=$$arch CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o $(BIN)/$$arch/pinch.exe ./cmd/pinch; \
+		scripts/package-windows $(BIN)/$$arch/pinch.exe $(VERSION) $$arch dist; \
 	done
 	cd dist && sha256sum * >SHA256SUMS
 
@@ -40,7 +43,7 @@ test:
 	CGO_ENABLED=0 go test -trimpath -timeout 30m $(SOCKET_TESTS)
 
 test-hosts:
-	@scripts/need libzmq python host-tools
+	@scripts/need libzmq python host-tools wine wixl
 	go test -trimpath -timeout 40m -tags hosts ./test/internal/testhost ./test/hosts/...
 
 lint:

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"pinch/internal/version"
@@ -30,7 +29,7 @@ Usage:
   pinch minion [options]                      run the daemon, as salt-minion does
   pinch call [options] FUNCTION [ARGUMENTS]   run one function, as salt-call does
   pinch version                               show the version
-
+` + platformUsage + `
 Each command takes --help.
 `
 
@@ -62,7 +61,7 @@ func Main(args []string) int {
 }
 
 func dispatch(args []string) error {
-	switch strings.TrimSuffix(filepath.Base(args[0]), ".exe") {
+	switch programName(args[0]) {
 	case "salt-call":
 		return call(args[1:])
 	case "salt-minion":
@@ -70,6 +69,9 @@ func dispatch(args []string) error {
 	}
 	if len(args) < 2 {
 		return exitf(exitUsage, "%s", strings.TrimSpace(usage))
+	}
+	if command := platformCommand(args[1]); command != nil {
+		return command(args[2:])
 	}
 	switch args[1] {
 	case "call":

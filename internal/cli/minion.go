@@ -25,7 +25,7 @@ const detachedFlag = "detached"
 
 const startedMessage = "started"
 
-func runMinion(args []string) error {
+func newMinionCommand() *command {
 	c := newCommand("salt-minion", "[options]")
 	c.setting("user", "u", "user", "run as this `user`")
 	c.BoolP("daemon", "d", false, "run in the background")
@@ -33,6 +33,11 @@ func runMinion(args []string) error {
 	c.Bool("disable-keepalive", false, "has no effect: Pinch leaves restarts to the service manager")
 	c.Bool(detachedFlag, false, "")
 	c.Lookup(detachedFlag).Hidden = true
+	return c
+}
+
+func runMinion(args []string) error {
+	c := newMinionCommand()
 	if err := c.parse(args); err != nil {
 		return err
 	}
@@ -59,6 +64,10 @@ func runMinion(args []string) error {
 	if err != nil {
 		return err
 	}
+	return runDaemon(ctx, d)
+}
+
+func runDaemon(ctx context.Context, d *daemon.Daemon) error {
 	if err := d.Run(ctx); err != nil {
 		d.Log.Log(ctx, logging.LevelCritical, "Stopping: "+err.Error())
 		return &exitError{code: signInExitCode(err)}

@@ -22,7 +22,7 @@ func copySecurity(from, to string) error {
 	if !errors.Is(err, windows.ERROR_INVALID_OWNER) {
 		return err
 	}
-	if enableRestorePrivilege() == nil && applySecurity(to, wanted) == nil {
+	if WithPrivileges([]string{"SeRestorePrivilege"}, func() error { return applySecurity(to, wanted) }) == nil {
 		return nil
 	}
 	// Only an administrator may give a file away.
@@ -55,19 +55,4 @@ func applyDACL(path string, descriptor *windows.SECURITY_DESCRIPTOR, parts windo
 		parts |= windows.DACL_SECURITY_INFORMATION | windows.UNPROTECTED_DACL_SECURITY_INFORMATION
 	}
 	return windows.SetNamedSecurityInfo(path, windows.SE_FILE_OBJECT, parts, owner, group, dacl, nil)
-}
-
-// enableRestorePrivilege lets this process name any account as a file's owner.
-func enableRestorePrivilege() error {
-	var token windows.Token
-	if err := windows.OpenProcessToken(windows.CurrentProcess(), windows.TOKEN_ADJUST_PRIVILEGES, &token); err != nil {
-		return err
-	}
-	defer token.Close()
-	privileges := windows.Tokenprivileges{PrivilegeCount: 1}
-	privileges.Privileges[0].Attributes = windows.SE_PRIVILEGE_ENABLED
-	if err := windows.LookupPrivilegeValue(nil, windows.StringToUTF16Ptr("SeRestorePrivilege"), &privileges.Privileges[0].Luid); err != nil {
-		return err
-	}
-	return windows.AdjustTokenPrivileges(token, false, &privileges, 0, nil, nil)
 }

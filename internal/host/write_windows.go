@@ -32,12 +32,15 @@ func createNamed(path string, _ fs.FileMode) (*os.File, error) {
 func replace(from, to string) error {
 	info, err := os.Lstat(to)
 	readOnly := err == nil && info.Mode().IsRegular() && info.Mode()&0o200 == 0 && os.Chmod(to, 0o666) == nil
-	err = whileInUse(func() error { return os.Rename(from, to) })
+	err = Rename(from, to)
 	if err != nil && readOnly {
 		_ = os.Chmod(to, 0o444) // the rename's error says more
 	}
 	return err
 }
+
+// Rename is os.Rename that outlasts a reader or a virus scanner.
+func Rename(from, to string) error { return whileInUse(func() error { return os.Rename(from, to) }) }
 
 // Remove is os.Remove that outlasts a reader or a virus scanner, either of which keeps a file from being removed.
 func Remove(path string) error { return whileInUse(func() error { return os.Remove(path) }) }

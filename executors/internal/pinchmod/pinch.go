@@ -13,14 +13,10 @@ import (
 	"pinch/internal/module"
 	"pinch/internal/value"
 	"pinch/internal/version"
-	"pinch/service"
 )
 
-const (
-	packageName = "pinch"
-	unitName    = "salt-minion.service"
-	programPath = "/usr/bin/pinch"
-)
+// leastRollbackWait keeps a short timeout from also condemning the version that is known to work.
+const leastRollbackWait = time.Minute
 
 // Funcs lists the module's functions.
 func Funcs() []module.Func {
@@ -36,15 +32,18 @@ func ownVersion(context.Context, *module.Env, module.NoArgs) (value.Value, error
 }
 
 type upgradeArgs struct {
-	Version  string      `salt:"version"`
-	Timeout  int         `salt:"timeout,default=120"`
-	Refresh  bool        `salt:"refresh,default=True"`
-	FromRepo value.Value `salt:"fromrepo,default=None"`
-	Test     bool        `salt:"test,default=False"`
+	Version    string      `salt:"version"`
+	Timeout    int         `salt:"timeout,default=120"`
+	Refresh    bool        `salt:"refresh,default=True"`
+	FromRepo   value.Value `salt:"fromrepo,default=None"`
+	Test       bool        `salt:"test,default=False"`
+	Source     string      `salt:"source,default=None"`
+	SourceHash string      `salt:"source_hash,default=None"`
 }
 
 // upgrade installs a version of the pinch package, newer or older, and restarts the daemon. If the new daemon has not
 // signed in to the master within timeout seconds, the old version is put back and the job fails with the reason.
+// On Windows the version comes from source, a zip or a pinch.exe, by default salt://pinch/pinch-VERSION-windows-ARCH.zip.
 func upgrade(ctx context.Context, env *module.Env, a upgradeArgs) (value.Value, error) {
 	dir := filepath.Join(env.Config.StateDir(), "upgrade")
 	if err := host.MakePrivateDir(dir); err != nil {
@@ -68,17 +67,7 @@ func upgrade(ctx context.Context, env *module.Env, a upgradeArgs) (value.Value, 
 	case a.Test:
 		return u.report(nil, u.wanted, "Pinch would be changed from %s to %s", u.old, u.wanted), nil
 	}
-	if a.Refresh {
-		if _, err := env.Call(ctx, "pkg.refresh_db"); err != nil {
-			return nil, fmt.Errorf("Nothing was changed: %w", err)
-		}
-	}
-	back, err := secureWayBack(ctx, env, dir, u.installed)
-	if err != nil {
-		return nil, fmt.Errorf("Nothing was changed, since the way back could not be secured: %w", err)
-	}
-	// From here on an interrupt would leave the host between two versions.
-	return u.run(context.WithoutCancel(ctx), back), nil
+	return u.perform(ctx, dir)
 }
 
 type upgrader struct {
@@ -100,15 +89,9 @@ func plan(ctx context.Context, env *module.Env, a upgradeArgs) (*upgrader, error
 	if a.Version == "" || a.Version[0] < '0' || a.Version[0] > '9' || strings.Contains(a.Version, "*") {
 		return nil, module.Invalidf("version must name one version exactly, such as 1.2.0")
 	}
-	installed, err := env.Call(ctx, "pkg.version", packageName)
+	u := &upgrader{upgradeArgs: a, env: env, wanted: withoutRelease(a.Version)}
+	err := u.findInstalled(ctx)
 	if err != nil {
-		return nil, err
-	}
-	if !value.Truth(installed) {
-		return nil, module.Errorf("The package %s is not installed, so there is nothing to upgrade", packageName)
-	}
-	u := &upgrader{upgradeArgs: a, env: env, installed: value.String(installed), wanted: withoutRelease(a.Version)}
-	if u.old, err = programVersion(ctx); err != nil {
 		return nil, err
 	}
 
@@ -121,24 +104,33 @@ func plan(ctx context.Context, env *module.Env, a upgradeArgs) (*upgrader, error
 	if !u.daemon.Ready {
 		return nil, module.Errorf("The daemon is not signed in to its master, so a new version could not be judged")
 	}
-	unit, err := service.Systemd{}.Show(ctx, unitName, "MainPID", "KillMode")
-	if err != nil || unit["MainPID"] != fmt.Sprint(u.daemon.PID) {
-		return nil, module.Errorf("The daemon does not run as %s, so it cannot be restarted", unitName)
-	}
-	if unit["KillMode"] != "process" {
-		return nil, module.Errorf("%s needs KillMode=process, or its restart would end this job", unitName)
-	}
-	return u, nil
+	return u, u.checkRestartable(ctx)
 }
 
-func programVersion(ctx context.Context) (string, error) {
-	out, err := host.RunTool(ctx, host.Command{Argv: []string{programPath, "version"}, Timeout: time.Minute})
+func programVersion(ctx context.Context, program string) (string, error) {
+	out, err := host.RunTool(ctx, host.Command{Argv: []string{program, "version"}, Timeout: time.Minute})
 	if words := strings.Fields(out.Stdout); err == nil && len(words) > 1 {
 		return words[1], nil
 	} else if err == nil {
 		err = errors.New("it printed no version")
 	}
-	return "", fmt.Errorf("%s cannot start: %w", programPath, err)
+	return "", fmt.Errorf("%s cannot start: %w", program, err)
+}
+
+func (u *upgrader) reportChanged() *value.Dict {
+	return u.report(true, u.wanted, "Pinch was changed from %s to %s", u.old, u.wanted)
+}
+
+func (u *upgrader) reportUntouched(failure error) *value.Dict {
+	return u.report(false, u.old, "Pinch %s could not be installed, and nothing was changed: %s", u.wanted, failure)
+}
+
+func (u *upgrader) reportPutBack(remark, failure string) *value.Dict {
+	return u.report(false, u.old, "Pinch %s failed, and %s was put back%s: %s", u.wanted, u.old, remark, failure)
+}
+
+func (u *upgrader) reportStuck(now, failure, rollbackFailure string) *value.Dict {
+	return u.report(false, now, "Pinch %s failed: %s\nGoing back to %s failed too: %s", u.wanted, failure, u.old, rollbackFailure)
 }
 
 func (u *upgrader) report(result any, now, format string, args ...any) *value.Dict {

@@ -64,6 +64,14 @@ func build(t testing.TB, cgo string) string {
 	})
 }
 
+// DependOnSources makes a test that builds the tree by itself run again whenever the tree has changed.
+func DependOnSources(t testing.TB) {
+	t.Helper()
+	if err := statSources(Top(t)); err != nil {
+		t.Fatal(err)
+	}
+}
+
 // statSources makes go test's result cache depend on the sources, which only a child process has read.
 func statSources(top string) error {
 	return filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {

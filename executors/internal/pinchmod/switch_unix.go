@@ -1,3 +1,5 @@
+//go:build unix
+
 package pinchmod
 
 import (
@@ -12,10 +14,52 @@ import (
 )
 
 const (
-	statusPoll = 200 * time.Millisecond
-	// leastRollbackWait keeps a short timeout from also condemning the version that is known to work.
-	leastRollbackWait = time.Minute
+	packageName = "pinch"
+	unitName    = "salt-minion.service"
+	programPath = "/usr/bin/pinch"
+	statusPoll  = 200 * time.Millisecond
 )
+
+func (u *upgrader) findInstalled(ctx context.Context) error {
+	if u.Source != "" || u.SourceHash != "" {
+		return module.Invalidf("source and source_hash are for Windows: here the package comes from a repository")
+	}
+	installed, err := u.env.Call(ctx, "pkg.version", packageName)
+	if err != nil {
+		return err
+	}
+	if !value.Truth(installed) {
+		return module.Errorf("The package %s is not installed, so there is nothing to upgrade", packageName)
+	}
+	u.installed = value.String(installed)
+	u.old, err = programVersion(ctx, programPath)
+	return err
+}
+
+func (u *upgrader) checkRestartable(ctx context.Context) error {
+	unit, err := service.Systemd{}.Show(ctx, unitName, "MainPID", "KillMode")
+	if err != nil || unit["MainPID"] != fmt.Sprint(u.daemon.PID) {
+		return module.Errorf("The daemon does not run as %s, so it cannot be restarted", unitName)
+	}
+	if unit["KillMode"] != "process" {
+		return module.Errorf("%s needs KillMode=process, or its restart would end this job", unitName)
+	}
+	return nil
+}
+
+func (u *upgrader) perform(ctx context.Context, dir string) (value.Value, error) {
+	if u.Refresh {
+		if _, err := u.env.Call(ctx, "pkg.refresh_db"); err != nil {
+			return nil, fmt.Errorf("Nothing was changed: %w", err)
+		}
+	}
+	back, err := secureWayBack(ctx, u.env, dir, u.installed)
+	if err != nil {
+		return nil, fmt.Errorf("Nothing was changed, since the way back could not be secured: %w", err)
+	}
+	// From here on an interrupt would leave the host between two versions.
+	return u.run(context.WithoutCancel(ctx), back), nil
+}
 
 // run switches to the wanted version, and back if that one does not work.
 func (u *upgrader) run(ctx context.Context, back wayBack) *value.Dict {
@@ -27,10 +71,10 @@ func (u *upgrader) run(ctx context.Context, back wayBack) *value.Dict {
 	if failure == nil {
 		failure = u.confirm(ctx, u.wanted, timeout)
 	} else if u.untouched(ctx) {
-		return u.report(false, u.old, "Pinch %s could not be installed, and nothing was changed: %s", u.wanted, failure)
+		return u.reportUntouched(failure)
 	}
 	if failure == nil {
-		return u.report(true, u.wanted, "Pinch was changed from %s to %s", u.old, u.wanted)
+		return u.reportChanged()
 	}
 
 	u.env.Log.Error("Putting the old version of Pinch back", "version", u.old, "reason", failure)
@@ -40,21 +84,21 @@ func (u *upgrader) run(ctx context.Context, back wayBack) *value.Dict {
 		err = u.confirm(ctx, u.old, max(timeout, leastRollbackWait))
 	}
 	if err != nil {
-		now, _ := programVersion(ctx)
-		return u.report(false, now, "Pinch %s failed: %s\nGoing back to %s failed too: %s", u.wanted, failure, u.old, err)
+		now, _ := programVersion(ctx, programPath)
+		return u.reportStuck(now, failure.Error(), err.Error())
 	}
-	return u.report(false, u.old, "Pinch %s failed, and %s was put back%s: %s", u.wanted, u.old, remark, failure)
+	return u.reportPutBack(remark, failure.Error())
 }
 
 func (u *upgrader) untouched(ctx context.Context) bool {
 	installed, err := u.env.Call(ctx, "pkg.version", packageName)
-	program, _ := programVersion(ctx)
+	program, _ := programVersion(ctx, programPath)
 	return err == nil && value.String(installed) == u.installed && program == u.old
 }
 
 // confirm checks that the installed program is of this version, and that a new daemon of it signs in.
 func (u *upgrader) confirm(ctx context.Context, version string, timeout time.Duration) error {
-	installed, err := programVersion(ctx)
+	installed, err := programVersion(ctx, programPath)
 	switch {
 	case err != nil:
 		return err
