@@ -36,6 +36,8 @@ type Repo struct {
 	Identities []string
 	Saltenv    string
 	Login      Login
+
+	environment *value.Dict // further variables, for what must stay out of the arguments
 }
 
 // Error says that git ran and failed.
@@ -106,6 +108,7 @@ func (r Repo) run(ctx context.Context, args []string, identity string) (string, 
 		}
 	}
 	environment := value.DictOf("GIT_TERMINAL_PROMPT", "0")
+	environment.Update(r.environment)
 	if identity != "" {
 		environment.Set("GIT_SSH_COMMAND", sshCommand(identity))
 	}

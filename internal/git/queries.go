@@ -137,49 +137,6 @@ func CommaList(v value.Value) []string {
 	return strings.Split(value.String(v), ",")
 }
 
-func scope(global bool) string {
-	if global {
-		return "--global"
-	}
-	return "--local"
-}
-
-// Config returns all values of a key, or nil if it is not set.
-func (r Repo) Config(ctx context.Context, global bool, key string) ([]string, error) {
-	out, err := r.Run(ctx, "config", scope(global), "--null", "--get-all", key)
-	if Code(err) == 1 {
-		return nil, nil
-	}
-	return strings.Split(strings.TrimSuffix(out, "\x00"), "\x00"), err
-}
-
-// ConfigMatching maps the keys that match a pattern to their values, or to those that match a second pattern.
-func (r Repo) ConfigMatching(ctx context.Context, global bool, patterns ...string) (*value.Dict, error) {
-	out, err := r.Run(ctx, append([]string{"config", scope(global), "--null", "--get-regexp"}, patterns...)...)
-	matches := value.NewDict()
-	if Code(err) == 1 {
-		return matches, nil
-	}
-	for entry := range strings.SplitSeq(out, "\x00") {
-		if key, text, ok := strings.Cut(entry, "\n"); ok {
-			AppendTo(matches, key, text)
-		}
-	}
-	return matches, err
-}
-
-// SetConfig replaces all values of a key.
-func (r Repo) SetConfig(ctx context.Context, global bool, key string, values []string) error {
-	action := "--replace-all"
-	for _, text := range values {
-		if err := r.Do(ctx, "config", scope(global), action, key, text); err != nil {
-			return err
-		}
-		action = "--add"
-	}
-	return nil
-}
-
 // InvalidKeywords returns Salt's complaint about keywords that a function does not take, or "" if there are none.
 func InvalidKeywords(kwargs *value.Dict) string {
 	var pairs []string

@@ -1,7 +1,6 @@
 package gitmod
 
 import (
-	"cmp"
 	"context"
 
 	"pinch/internal/git"
@@ -25,8 +24,6 @@ func (c configFile) open(ctx context.Context, env *module.Env) (git.Repo, error)
 	}
 	return c.repo(ctx, env, c.Cwd), nil
 }
-
-func (c configFile) scope() string { return cmp.Or(when(c.Global, "--global"), "--local") }
 
 type configGetArgs struct {
 	Key string `salt:"key"`
@@ -85,7 +82,7 @@ func configSet(ctx context.Context, env *module.Env, a configSetArgs) (value.Val
 	case a.Value == nil:
 		err = repo.SetConfig(ctx, a.Global, a.Key, git.CommaList(a.Multivar))
 	case a.Add:
-		err = repo.Do(ctx, "config", a.scope(), "--add", a.Key, *a.Value)
+		err = repo.AddConfig(ctx, a.Global, a.Key, *a.Value)
 	default:
 		err = repo.SetConfig(ctx, a.Global, a.Key, []string{*a.Value})
 	}
@@ -106,7 +103,7 @@ func configUnset(ctx context.Context, env *module.Env, a configUnsetArgs) (value
 	if err != nil {
 		return nil, err
 	}
-	err = repo.Do(ctx, given("config", "--unset"+when(a.All, "-all"), a.scope(), a.Key, a.ValueRegex)...)
+	err = repo.UnsetConfig(ctx, a.Global, "--unset"+when(a.All, "-all"), a.Key, a.ValueRegex)
 	switch git.Code(err) {
 	case 0, -1:
 		return value.True, err

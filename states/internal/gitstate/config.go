@@ -101,7 +101,7 @@ func configUnset(ctx context.Context, env *module.Env, a configUnsetArgs) (modul
 	}
 	removed := value.NewDict()
 	for key, values := range matches.Fields() {
-		if err := repo.Do(ctx, given("config", choose(a.Global, "--global", "--local"), "--unset-all", key, a.ValueRegex)...); err != nil {
+		if err := repo.UnsetConfig(ctx, a.Global, "--unset-all", key, a.ValueRegex); err != nil {
 			return module.Failedf("Failed to unset '%s': %s", key, git.Reason(err)).WithChanges(removed), nil
 		}
 		removed.Set(key, values)
