@@ -39,6 +39,10 @@ func Funcs() []module.Func {
 // runAs returns True, or the tool's complaint. The command is not logged, since options may hold a password.
 func runAs(ctx context.Context, env *module.Env, user string, argv ...string) (value.Value, error) {
 	options := module.Kw("output_loglevel", "quiet")
+	if rest, password, found := withoutCIFSPassword(argv); found {
+		argv = rest
+		options.Dict.Set("env", value.DictOf("PASSWD", password))
+	}
 	if user != "" {
 		options.Dict.Set("runas", user)
 	}
