@@ -66,6 +66,7 @@ type Options struct {
 
 	// allowUnsigned admits a master that speaks version 1. Only the operator's configuration can set it.
 	allowUnsigned bool
+	dryRun        bool // write no file
 }
 
 // OptionsFrom reads the options for one master from a minion's configuration.

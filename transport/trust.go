@@ -27,6 +27,9 @@ func readPin(opts *Options) (*crypto.PublicKey, error) {
 }
 
 func writePin(opts *Options, key *crypto.PublicKey) error {
+	if opts.dryRun {
+		return nil
+	}
 	if err := crypto.WritePublicKey(pinPath(opts), key); err != nil {
 		return fmt.Errorf("cannot pin the master's key: %w", err)
 	}
@@ -97,8 +100,12 @@ func (c *Client) lockHost(ctx context.Context) (unlock func()) {
 	ctx, cancel := context.WithTimeout(ctx, c.opts.SignInTimeout+connectTimeout)
 	defer cancel()
 	master := sha256.Sum256(fmt.Append(nil, c.opts.Master, " ", c.opts.MasterPort))
+	path := filepath.Join(c.opts.LockDir, fmt.Sprintf(".sign-in-%x.lock", master[:4]))
+	if _, err := os.Stat(path); err != nil && c.opts.dryRun {
+		return func() {} // nobody here has tried this master
+	}
 	_ = os.MkdirAll(c.opts.LockDir, 0o755) // a failure shows in the next step
-	lock, err := host.Lock(ctx, filepath.Join(c.opts.LockDir, fmt.Sprintf(".sign-in-%x.lock", master[:4])))
+	lock, err := host.Lock(ctx, path)
 	if err != nil {
 		c.opts.Log.Debug("Signing in without the lock", "error", err)
 		return func() {}

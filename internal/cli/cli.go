@@ -28,6 +28,7 @@ const usage = `Pinch is a Salt minion.
 Usage:
   pinch minion [options]                      run the daemon, as salt-minion does
   pinch call [options] FUNCTION [ARGUMENTS]   run one function, as salt-call does
+  pinch doctor [options]                      say why this minion does not respond
   pinch version                               show the version
 ` + platformUsage + `
 Each command takes --help.
@@ -78,6 +79,8 @@ func dispatch(args []string) error {
 		return call(args[2:])
 	case "minion":
 		return runMinion(args[2:])
+	case "doctor":
+		return runDoctor(args[2:])
 	case "worker":
 		return worker.Main(context.Background())
 	case "version", "--version":

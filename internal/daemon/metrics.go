@@ -5,6 +5,7 @@ import (
 	"net"
 	"slices"
 
+	"pinch/internal/config"
 	"pinch/internal/job"
 	"pinch/internal/metrics"
 	"pinch/internal/value"
@@ -56,6 +57,9 @@ func (d *Daemon) status() metrics.Status {
 	s.SpoolReturns, s.SpoolBytes = spooled.Returns, spooled.Bytes
 	return s
 }
+
+// Masters returns those that a daemon with this config works with.
+func Masters(cfg *config.Config) []string { return masterNames(cfg) }
 
 // health answers the doctor, with or without metrics.
 func (d *Daemon) health() *value.Dict {
