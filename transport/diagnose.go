@@ -100,9 +100,9 @@ func (c *Client) diagnoseSession(ctx context.Context, d *Diagnosis) {
 
 func (s *session) version() int {
 	switch {
-	case s.fields.GetStr("session") != "":
+	case s.hasOwnKey():
 		return 3
-	case s.fields.Get("protocol") == value.Int(1):
+	case s.isUnsigned():
 		return 1
 	}
 	return 2

@@ -204,6 +204,9 @@ func (a *signIn) accept(reply signInReply) (*session, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUntrusted, err)
 	}
+	if a.opts.dryRun {
+		return s, nil
+	}
 	if !known {
 		if err := writePin(a.opts, master); err != nil {
 			return nil, err

@@ -27,9 +27,6 @@ func readPin(opts *Options) (*crypto.PublicKey, error) {
 }
 
 func writePin(opts *Options, key *crypto.PublicKey) error {
-	if opts.dryRun {
-		return nil
-	}
 	if err := crypto.WritePublicKey(pinPath(opts), key); err != nil {
 		return fmt.Errorf("cannot pin the master's key: %w", err)
 	}

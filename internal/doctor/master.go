@@ -113,7 +113,7 @@ func (v visit) distrusted() bool {
 
 func (v visit) misunderstood() bool {
 	return v.signInFailedBy(transport.ErrRefused, transport.ErrNoAnswer, transport.ErrNotDelivered) ||
-		(v.distrusted() && strings.Contains(v.SignIn.Error(), "is not signed;"))
+		(v.distrusted() && strings.Contains(v.SignIn.Error(), "(protocol 1)"))
 }
 
 func (v visit) key() Finding {
