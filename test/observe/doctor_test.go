@@ -134,18 +134,9 @@ func testDoctor(t *testing.T, master *lab.Master) {
 	examine(t, p.Root, 1).want("host/daemon failed: other masters", "request_port ok", "request_port failed", "link ok", "link skipped")
 	configure("")
 
-	var status struct {
-		Checks []struct{ Check, Message string }
-	}
-	output, _ := doctor(t, p.Root, "--out=json")
-	must(t, json.Unmarshal([]byte(output), &status))
-	var version string
-	var pid int
-	_, err = fmt.Sscanf(status.Checks[1].Message, "Pinch %s runs as process %d", &version, &pid)
-	must(t, err)
-	must(t, syscall.Kill(pid, syscall.SIGSTOP))
+	must(t, p.Signal(syscall.SIGSTOP))
 	lab.Eventually(t, "the daemon to stop", func() bool {
-		stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+		stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", p.PID()))
 		return strings.Contains(string(stat), ") T ")
 	})
 	examine(t, p.Root, 1, "--timeout=0.3").want("host/daemon failed: does not answer")

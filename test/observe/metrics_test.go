@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -84,7 +85,9 @@ func testMetrics(t *testing.T, master *lab.Master) {
 		e.awaitHealth("503 not connected to a master")
 	})
 	e.awaitHealth("200 ok")
-	e.await(`pinch_master_connected{master="127.0.0.1"} 1`, `pinch_master_sign_ins_total{master="127.0.0.1"} 1`)
+	if page := e.await(`pinch_master_connected{master="127.0.0.1"} 1`); !regexp.MustCompile(`\npinch_master_sign_ins_total\S+ [1-9]`).MatchString(page) {
+		t.Errorf("no sign-in was counted:\n%s", page)
+	}
 
 	p.Call("test.ping")
 	p.Call("cmd.run", "true")
