@@ -79,7 +79,7 @@ func Main(ctx context.Context) error {
 	}
 
 	env := m.NewEnv(order.Grains, order.Pillar, order.Record.Publication)
-	if order.Record.Return != nil { // the daemon has answered this job itself
+	if order.Record.Return.Len() > 0 { // the daemon has answered this job itself
 		runReturners(ctx, env, order.Record.Return)
 		return nil
 	}
