@@ -65,7 +65,7 @@ func activeDefaults() *value.Dict {
 
 		// Pinch's own.
 		"pillar_mask_output", false, "requisite_semantics", "pinch", "metrics_address", "",
-		"python_interpreter", "python3", "python_timeout", 60*60, "python_load_timeout", 30,
+		"python_interpreter", "python3", "python_timeout", 60*60, "python_load_timeout", 30, "python_fallback", false,
 		"allow_unsigned_master", false,
 		"beacon_timeout", 120, "returner_timeout", 60,
 		"return_spool_max_bytes", 256<<20, "return_spool_max_age", 7*24*60*60,

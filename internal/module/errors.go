@@ -119,13 +119,18 @@ func Strerror(err error) string {
 // NotAvailableError says that a table has no such function.
 type NotAvailableError struct {
 	Name   string
-	Reason error // why its module cannot work on this host, if it is a known one
+	Reason error  // why its module cannot work on this host, if it is a known one
+	Advice string // on the fallback
 }
 
 func (e *NotAvailableError) Error() string {
+	text := fmt.Sprintf("'%s' is not available.", e.Name)
 	if e.Reason != nil {
 		moduleName, _, _ := strings.Cut(e.Name, ".")
-		return fmt.Sprintf("'%s' __virtual__ returned False: %s", moduleName, e.Reason)
+		text = fmt.Sprintf("'%s' __virtual__ returned False: %s", moduleName, e.Reason)
 	}
-	return fmt.Sprintf("'%s' is not available.", e.Name)
+	if e.Advice != "" {
+		text += " " + e.Advice
+	}
+	return text
 }

@@ -22,6 +22,10 @@ type Python interface {
 	Funcs(env *Env, kind Kind, moduleName string, builtIn bool) (map[string]*Func, error)
 	// Modules returns the names of the custom modules that work.
 	Modules(env *Env, kind Kind) []string
+	// Borrow returns a function of the installed Salt. If that has none it is nil, with the reason if there is one.
+	Borrow(env *Env, kind Kind, name string) (*Func, error)
+	// Borrowable returns the sorted full names of the functions in one module of that Salt.
+	Borrowable(env *Env, kind Kind, moduleName string) []string
 	// Close ends the interpreter, if one runs. A later call starts another.
 	Close()
 }

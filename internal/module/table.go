@@ -45,7 +45,7 @@ func (t *Table) Lookup(env *Env, name string) (*Func, error) {
 	if fn, ok := funcs[name]; ok {
 		return fn, nil
 	}
-	return nil, &NotAvailableError{Name: name, Reason: reason}
+	return t.borrow(env, funcs, &NotAvailableError{Name: name, Reason: reason})
 }
 
 // Has reports whether Lookup would succeed.
@@ -74,7 +74,17 @@ func (t *Table) Modules(env *Env) []string {
 }
 
 // Names returns the sorted full names of the available functions of one module.
+// The fallback counts only for a module of which Pinch has nothing.
 func (t *Table) Names(env *Env, moduleName string) []string {
+	names := t.OwnNames(env, moduleName)
+	if len(names) == 0 && fallsBack(env) && !t.turnedOff(env, moduleName) {
+		return env.Python.Borrowable(env, t.kind, moduleName)
+	}
+	return names
+}
+
+// OwnNames is Names without the fallback.
+func (t *Table) OwnNames(env *Env, moduleName string) []string {
 	funcs, _ := t.load(env, moduleName)
 	names := make([]string, 0, len(funcs))
 	for name := range funcs {

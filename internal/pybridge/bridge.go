@@ -37,19 +37,22 @@ type job struct {
 
 	starting sync.Mutex
 	shared   *child
+	salt     *child // for the fallback
 }
 
 // New does no work until a function is looked up.
 func New(cfg *config.Config) *Bridge { return &Bridge{job: &job{cfg: cfg}} }
 
-// Close ends the job's interpreter, if one runs.
+// Close ends the job's interpreters, if any run.
 func (b *Bridge) Close() {
 	b.starting.Lock()
 	defer b.starting.Unlock()
-	if b.shared != nil {
-		b.shared.close()
-		b.shared = nil
+	for _, c := range []*child{b.shared, b.salt} {
+		if c != nil {
+			c.close()
+		}
 	}
+	b.shared, b.salt = nil, nil
 }
 
 // from returns env's own Bridge, since that knows of the calls under way.
@@ -60,20 +63,24 @@ func from(env *module.Env) (*Bridge, bool) {
 
 // process returns the child for a call. A parallel state gets one of its own, as it gets a process in Salt,
 // so that it shares no globals with the others and cannot take them down.
-func (b *Bridge) process(ctx context.Context, env *module.Env) (c *child, release func(), err error) {
+func (b *Bridge) process(ctx context.Context, env *module.Env, withSalt bool) (c *child, release func(), err error) {
 	if env.Low.GetBool("parallel") && env.Low != b.low {
-		if c, err = start(ctx, b.cfg, env.Log); err != nil {
+		if c, err = start(ctx, b.cfg, env.Log, withSalt); err != nil {
 			return nil, nil, err
 		}
 		return c, c.close, nil
 	}
-	if b.child != nil && b.child.alive() {
+	if b.child != nil && b.child.alive() && b.child.withSalt == withSalt {
 		return b.child, func() {}, nil
 	}
 	b.starting.Lock()
 	defer b.starting.Unlock()
-	if b.shared == nil || !b.shared.alive() {
-		b.shared, err = start(ctx, b.cfg, env.Log)
+	kept := &b.shared
+	if withSalt {
+		kept = &b.salt
 	}
-	return b.shared, func() {}, err
+	if *kept == nil || !(*kept).alive() {
+		*kept, err = start(ctx, b.cfg, env.Log, withSalt)
+	}
+	return *kept, func() {}, err
 }

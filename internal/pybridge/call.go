@@ -44,7 +44,7 @@ func (b *Bridge) do(ctx context.Context, env *module.Env, req request) (value.Va
 	if b.depth >= maxDepth {
 		return nil, fmt.Errorf("%s exceeds the limit of %d nested calls to Python", req.what, maxDepth)
 	}
-	c, release, err := b.process(ctx, env)
+	c, release, err := b.process(ctx, env, req.fields.GetBool("salt"))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", req.what, err)
 	}

@@ -18,8 +18,9 @@ type catalog struct {
 	cfg        *config.Config
 	generation int
 
-	byKind sync.Map // module.Kind to []*file
-	places sync.Map // *module.Func to the path and attribute by which Python knows it
+	byKind sync.Map    // module.Kind to []*file
+	places sync.Map    // *module.Func to the path and attribute by which Python knows it
+	loans  module.Memo // what the fallback has found
 }
 
 // file is a custom module. Its text says which names it may take, so that other names need no interpreter.
@@ -142,3 +143,6 @@ func MayOverride(cfg *config.Config, function string) bool {
 	name, _, _ := strings.Cut(function, ".")
 	return len(candidates(scan(cfg, module.Modules), name, true)) > 0
 }
+
+// ModuleNames returns the names that a custom file may take, going by its text.
+func ModuleNames(stem, text string) []string { return newFile("", "", stem, text).mayBe }

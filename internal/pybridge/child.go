@@ -1,7 +1,6 @@
 package pybridge
 
 import (
-	"cmp"
 	"context"
 	"embed"
 	"encoding/json"
@@ -35,12 +34,13 @@ const (
 
 // child is a running interpreter. Messages are lines on its standard input and output.
 type child struct {
-	cmd     *exec.Cmd
-	log     *slog.Logger
-	input   *os.File
-	ready   chan struct{}
-	ended   chan struct{}
-	printed printLog
+	withSalt bool // it has an installed Salt in place of our salt package
+	cmd      *exec.Cmd
+	log      *slog.Logger
+	input    *os.File
+	ready    chan struct{}
+	ended    chan struct{}
+	printed  printLog
 
 	mu     sync.Mutex
 	lastID int64
@@ -53,17 +53,17 @@ type inbox struct {
 	done     chan struct{}
 }
 
-func start(ctx context.Context, cfg *config.Config, log *slog.Logger) (*child, error) {
-	name := cmp.Or(cfg.Str("python_interpreter"), "python3")
+func start(ctx context.Context, cfg *config.Config, log *slog.Logger, withSalt bool) (*child, error) {
+	name := interpreterFor(cfg, withSalt)
 	interpreter := host.Which(name)
 	if interpreter == "" {
 		return nil, fmt.Errorf("this needs Python, and %s is not installed (see the setting python_interpreter)", name)
 	}
-	boot, library, err := readSources()
+	boot, library, err := readSources(withSalt)
 	if err != nil {
 		return nil, err
 	}
-	c := &child{log: log, ready: make(chan struct{}), ended: make(chan struct{}), calls: map[int64]*inbox{}}
+	c := &child{withSalt: withSalt, log: log, ready: make(chan struct{}), ended: make(chan struct{}), calls: map[int64]*inbox{}}
 	c.printed.log = log
 	c.cmd = exec.CommandContext(context.WithoutCancel(ctx), interpreter, "-B", "-c", boot)
 	if err := c.launch(); err != nil {
@@ -86,10 +86,10 @@ func start(ctx context.Context, cfg *config.Config, log *slog.Logger) (*child, e
 }
 
 // readSources returns the program that starts the child, and the JSON of the files that it imports.
-func readSources() (boot string, library []byte, err error) {
+func readSources(withSalt bool) (boot string, library []byte, err error) {
 	files := map[string]string{}
 	err = fs.WalkDir(sources, "python", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
+		if err != nil || entry.IsDir() || (withSalt && strings.HasPrefix(path, "python/salt/")) {
 			return err
 		}
 		text, err := sources.ReadFile(path)

@@ -64,6 +64,8 @@ func (b *Bridge) load(ctx context.Context, env *module.Env, f *file) *imported {
 	found := &imported{modules: map[string]map[string]*module.Func{}, err: inOneLine(err)}
 	if description.Has("declined") {
 		found.err = errors.New(description.GetStr("declined"))
+	} else if err != nil && IsLackOfSalt(found.err.Error()) && b.cfg.Bool(module.FallbackSetting) && canBorrow(f.kind) {
+		env.Log.Info("Leaving a custom module to the Python fallback", "file", f.path, "reason", found.err)
 	} else if err != nil {
 		env.Log.Error("Could not load a custom module", "file", f.path, "error", found.err)
 	}
@@ -101,16 +103,20 @@ func (b *Bridge) define(env *module.Env, f *file, moduleName string, described *
 		fields.Update(place)
 		caller, _ := from(env)
 		result, err := caller.do(ctx, env, request{name, timeout, fields})
-		// The engine has checked a state's arguments, so its TypeError is a bug that needs its place.
-		if exception, ok := errors.AsType[*raised](err); ok && f.kind == module.States && module.KindOf(err) == module.BadArguments {
-			return nil, module.Uncaughtf("%s", exception.trace)
-		}
-		return result, err
+		return result, asBugInState(f.kind, err)
 	}
 	fn := module.DefForeign(name, described.GetStr("doc"), signatureFrom(described), call)
 	fn.Outputter = described.GetStr("outputter")
 	b.current(env).places.Store(fn, place)
 	return fn
+}
+
+// asBugInState gives a state's TypeError its place, since the engine has checked the arguments.
+func asBugInState(kind module.Kind, err error) error {
+	if exception, ok := errors.AsType[*raised](err); ok && kind == module.States && module.KindOf(err) == module.BadArguments {
+		return module.Uncaughtf("%s", exception.trace)
+	}
+	return err
 }
 
 func signatureFrom(described *value.Dict) *module.Signature {

@@ -1,6 +1,7 @@
 package pybridge
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -8,14 +9,19 @@ import (
 	"pinch/internal/value"
 )
 
-// Renderer returns the render function of a custom renderer, which takes what Salt passes to one.
+// Renderer returns the render function of a custom renderer, or of one from the fallback. It takes what Salt passes to one.
 // If there is none it is nil, with the reason if a file was meant to supply it.
 func Renderer(env *module.Env, name string, builtIn bool) (*module.Func, error) {
 	if env.Python == nil {
 		return nil, nil
 	}
 	funcs, reason := env.Python.Funcs(env, renderersKind, name, builtIn)
-	return funcs[name+".render"], reason
+	fn := funcs[name+".render"]
+	if fn != nil || builtIn || !env.Config.Bool(module.FallbackSetting) {
+		return fn, reason
+	}
+	fn, err := env.Python.Borrow(env, renderersKind, name+".render")
+	return fn, cmp.Or(reason, err)
 }
 
 // Script is a #!py file or a py template.

@@ -61,6 +61,8 @@ func (b *Bridge) serve(ctx context.Context, env *module.Env, q *value.Dict) (val
 		return value.Of(names), nil
 	case "call":
 		return callBack(ctx, env, table, q)
+	case "salt":
+		return serveSalt(ctx, env, q)
 	case "utils":
 		return b.utilsFiles(env, q.GetStr("module")), nil
 	}

@@ -82,6 +82,7 @@ func (r *rendering) describe(err error) error {
 	if place.Template != r.src.label() || r.src.SLS == "" {
 		fmt.Fprintf(&text, " of %s", place.Template)
 	}
+	text.WriteString(r.salt.advice(fault.Err))
 	fmt.Fprintf(&text, "\n\n%s", excerpt(r.texts[place.Template], place.Line, asWritten))
 	for _, via := range fault.Via {
 		fmt.Fprintf(&text, "\nreached from %s", via)

@@ -2,16 +2,22 @@ package render
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"pinch/internal/jinja"
 	"pinch/internal/module"
 	"pinch/internal/py"
+	"pinch/internal/saltnames"
 	"pinch/internal/value"
 )
 
 // functions is a template's salt variable. It takes salt['a.b'], salt.a.b, 'a.b' in salt and salt.get('a.b').
-type functions struct{ env *module.Env }
+type functions struct {
+	env *module.Env
+	// missed is the last function that was not found, for the error that may follow.
+	missed *module.NotAvailableError
+}
 
 func (*functions) TypeName() string { return "salt.utils.templates.AliasedLoader" }
 
@@ -19,6 +25,7 @@ func (f *functions) Item(key value.Value) value.Value {
 	name, _ := py.AsStr(key)
 	fn, err := f.env.Functions.Lookup(f.env, name)
 	if err != nil {
+		f.missed, _ = errors.AsType[*module.NotAvailableError](err)
 		return nil
 	}
 	return py.Func(func(ctx context.Context, args py.Args) (value.Value, error) {
@@ -29,6 +36,18 @@ func (f *functions) Item(key value.Value) value.Value {
 		// A command that fails in a template does not fail the job.
 		return fn.Call(ctx, f.env.WithOwnRetcode(), module.Args{Positional: args.Pos, Keywords: args.Kw})
 	})
+}
+
+// advice returns a line on the fallback, if failure is about the function that was last missed.
+func (f *functions) advice(failure error) string {
+	if f.missed == nil || f.missed.Advice == "" {
+		return ""
+	}
+	_, function, _ := strings.Cut(f.missed.Name, ".")
+	if text := failure.Error(); !strings.HasSuffix(text, "'"+f.missed.Name+"'") && !strings.HasSuffix(text, "'"+function+"'") {
+		return ""
+	}
+	return "\n" + f.missed.Error()
 }
 
 func (f *functions) Contains(key value.Value) bool {
@@ -42,7 +61,12 @@ func (f *functions) Attr(name string) value.Value {
 		return py.Func(f.get)
 	case name == "keys":
 		return py.Func(f.keys)
-	case strings.Contains(name, ".") || len(f.env.Functions.Names(f.env, name)) == 0:
+	case strings.Contains(name, "."):
+		return nil
+	case len(f.env.Functions.Names(f.env, name)) == 0:
+		if !f.env.Config.Bool(module.FallbackSetting) && saltnames.HasModule(string(module.Modules), name) {
+			f.missed = &module.NotAvailableError{Name: name, Advice: module.FallbackHint}
+		}
 		return nil
 	}
 	return &moduleFunctions{f, name}

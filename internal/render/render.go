@@ -48,7 +48,7 @@ func Template(ctx context.Context, env *module.Env, engine string, src Source) (
 		return pythonTemplate(ctx, env, &src)
 	}
 	if engine != "jinja" {
-		return "", fmt.Errorf("Specified template format %s is not supported", engine)
+		return borrowedTemplate(ctx, env, engine, &src)
 	}
 	text := string(src.Text)
 	notText := textenc.Check(src.label(), text)
@@ -85,7 +85,7 @@ func Data(ctx context.Context, env *module.Env, src Source) (value.Value, error)
 	}
 	p := pipeline{env: env, src: &src, original: text}
 	var data value.Value = value.Str(text)
-	for _, stage := range p.stages() {
+	for _, stage := range Stages(text, cmp.Or(src.DefaultRenderer, env.Config.Str("renderer"))) {
 		if data, err = p.run(ctx, stage, data); err != nil {
 			return nil, err
 		}
@@ -102,9 +102,10 @@ type pipeline struct {
 	original string
 }
 
-func (p *pipeline) stages() []string {
-	spec := cmp.Or(p.src.DefaultRenderer, p.env.Config.Str("renderer"), "jinja|yaml")
-	if first, _, _ := strings.Cut(p.original, "\n"); strings.HasPrefix(first, "#!") && !strings.HasPrefix(first, "#!/") {
+// Stages returns the renderers, each with its options, that the #! line of text names, or else those of spec.
+func Stages(text, spec string) []string {
+	spec = cmp.Or(spec, "jinja|yaml")
+	if first, _, _ := strings.Cut(text, "\n"); strings.HasPrefix(first, "#!") && !strings.HasPrefix(first, "#!/") {
 		spec = strings.TrimSpace(first[2:])
 	}
 	// The old spelling yaml_jinja is jinja|yaml.
@@ -121,13 +122,13 @@ func (p *pipeline) run(ctx context.Context, stage string, input value.Value) (va
 		p.env.Log.Warn("Skipping a renderer that the configuration disallows", "renderer", name, "file", p.src.label())
 		return input, nil
 	}
-	switch custom, reason := pybridge.Renderer(p.env, name, isBuiltIn(name)); {
+	switch custom, reason := pybridge.Renderer(p.env, name, IsBuiltIn(name)); {
 	case custom != nil:
 		return p.runCustom(ctx, custom, strings.TrimSpace(option), input)
-	case !isBuiltIn(name) && reason != nil:
+	case !IsBuiltIn(name) && reason != nil:
 		return nil, fmt.Errorf("The renderer '%s' is not available: %w", name, reason)
-	case !isBuiltIn(name):
-		return nil, fmt.Errorf("The renderer '%s' is not available: Pinch has jinja, yaml, json, gpg and py", name)
+	case !IsBuiltIn(name):
+		return nil, fmt.Errorf("The renderer '%s' is not available: Pinch has jinja, yaml, json, gpg and py%s", name, rendererHint(p.env))
 	case name == "gpg":
 		return Decrypt(ctx, p.env, input, p.src.Context.GetBool("translate_newlines"))
 	}

@@ -28,6 +28,7 @@ type rendering struct {
 	env      *module.Env
 	src      *Source
 	saltenv  string
+	salt     *functions
 	settings settings
 	globals  *value.Dict
 	texts    map[string]string // by template name, for excerpts
@@ -41,7 +42,7 @@ func renderJinja(ctx context.Context, env *module.Env, src *Source, text string,
 	}
 	ctx = context.WithValue(ctx, nestingKey{}, depth+1)
 
-	r := &rendering{env: env, src: src, saltenv: cmp.Or(src.Saltenv, env.DefaultSaltenv()), texts: map[string]string{}}
+	r := &rendering{env: env, src: src, saltenv: cmp.Or(src.Saltenv, env.DefaultSaltenv()), texts: map[string]string{}, salt: &functions{env: env}}
 	vars := r.variables(asSLS)
 	r.settings = readSettings(env, vars.GetStr("sls") != "")
 	r.globals = filter.Globals(env)
@@ -79,7 +80,7 @@ func (e *nestingError) Error() string {
 }
 
 func (r *rendering) variables(asSLS bool) *value.Dict {
-	vars := value.DictOf("salt", &functions{env: r.env}, "saltenv", r.saltenv)
+	vars := value.DictOf("salt", r.salt, "saltenv", r.saltenv)
 	vars.Update(hostVariables(r.env))
 	file := ""
 	if asSLS {

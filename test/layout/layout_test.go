@@ -19,7 +19,7 @@ import (
 // layers lists the packages from the bottom up. A package may import those of its own layer and of the layers below.
 // A name also covers the folders under it.
 var layers = [][]string{
-	{"internal/value", "internal/version", "internal/testenv"},
+	{"internal/value", "internal/version", "internal/saltnames", "internal/testenv"},
 	{
 		"internal/config", "internal/diff", "internal/digest", "internal/glob", "internal/host", "internal/jinja",
 		"internal/json", "internal/logging", "internal/match", "internal/msgpack", "internal/nested", "internal/netinfo",

@@ -84,7 +84,7 @@ func (s *session) syncModules(ctx context.Context, wanted value.Value) error {
 		kinds = []string{"all"}
 	}
 	for _, kind := range kinds {
-		if !s.env.Functions.Has(s.env, "saltutil.sync_"+kind) {
+		if !s.env.Functions.HasOwn(s.env, "saltutil.sync_"+kind) {
 			s.env.Log.Warn("Ignoring an invalid type of custom module", "type", kind)
 		} else if _, err := s.env.Call(ctx, "saltutil.sync_"+kind, module.Kw("saltenv", s.env.Config.Str("saltenv"))); err != nil {
 			return err
@@ -220,7 +220,7 @@ func (s *session) noStates(comment string) value.Value {
 
 // syncForHighstate fetches the custom modules of the selected environments. New grains may change the pillar.
 func (s *session) syncForHighstate(ctx context.Context, selection sls.Selection) error {
-	if !s.env.Config.Bool("autoload_dynamic_modules") || !s.env.Functions.Has(s.env, "saltutil.sync_all") || len(selection) == 0 {
+	if !s.env.Config.Bool("autoload_dynamic_modules") || !s.env.Functions.HasOwn(s.env, "saltutil.sync_all") || len(selection) == 0 {
 		return nil
 	}
 	var envs []string

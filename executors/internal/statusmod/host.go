@@ -130,7 +130,7 @@ func custom(ctx context.Context, env *module.Env, _ module.NoArgs) (value.Value,
 	ret := value.NewDict()
 	for key, names := range settings.Fields() {
 		function := key[:max(0, strings.LastIndex(key, "."))]
-		if function == "status.custom" || !env.Functions.Has(env, function) {
+		if function == "status.custom" || !env.Functions.HasOwn(env, function) {
 			continue
 		}
 		answer, err := env.Call(ctx, function)

@@ -7,7 +7,7 @@ if sys.version_info < (3, 6):
 # The working folder must not supply modules to a process that runs as root.
 sys.path[:] = [entry for entry in sys.path if entry]
 
-import importlib  # noqa: E402
+import importlib.util  # noqa: E402
 import json  # noqa: E402
 from importlib.machinery import ModuleSpec  # noqa: E402
 from types import ModuleType  # noqa: E402
@@ -36,7 +36,7 @@ class Importer:
             path = name.replace(".", "/") + ending
             if path in self.sources:
                 return ModuleSpec(name, loader, origin=path, is_package=ending != ".py")
-        if name.startswith("salt.") and not name.startswith("salt.loaded."):
+        if "salt/__init__.py" in self.sources and name.startswith("salt.") and not name.startswith("salt.loaded."):
             raise ModuleNotFoundError(f"No module named '{name}' in Pinch's salt package", name=name)
         return None
 
@@ -49,4 +49,6 @@ class Importer:
 
 
 sys.meta_path.insert(0, Importer(json.loads(sys.stdin.buffer.readline().decode())))
+if importlib.util.find_spec("salt") is None:
+    sys.exit("Salt is not installed for this interpreter (see the setting python_interpreter)")
 importlib.import_module("pinch_bridge.serve").main()

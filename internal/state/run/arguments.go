@@ -1,6 +1,7 @@
 package run
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -22,7 +23,11 @@ func Verify(env *module.Env, low *value.Dict) []string {
 		return []string{fmt.Sprintf("State '%s' was not found in SLS '%s'", name, low.GetStr("__sls__")), "Reason: " + err.Error()}
 	}
 	if err != nil {
-		return []string{fmt.Sprintf("Specified state '%s' was not found", name)}
+		problems := []string{fmt.Sprintf("Specified state '%s' was not found", name)}
+		if missing, ok := errors.AsType[*module.NotAvailableError](err); ok && missing.Advice != "" {
+			problems = append(problems, missing.Advice)
+		}
+		return problems
 	}
 	var problems []string
 	for _, param := range fn.Signature().Params {
@@ -30,15 +35,15 @@ func Verify(env *module.Env, low *value.Dict) []string {
 			problems = append(problems, fmt.Sprintf("Missing parameter %s for state %s", param.Name, name))
 		}
 	}
-	if !fn.Signature().Takes("provider") && swapsProvider(low) {
+	if !fn.Signature().Takes("provider") && SwapsProvider(low) {
 		problems = append(problems, "Pinch does not support the argument 'provider'")
 	}
 	return problems
 }
 
-// swapsProvider reports whether a state asks for another execution module in place of the host's own.
+// SwapsProvider reports whether a state asks for another execution module in place of the host's own.
 // Old trees often name systemd, which Salt has no module of that name for, and so ignores.
-func swapsProvider(low *value.Dict) bool {
+func SwapsProvider(low *value.Dict) bool {
 	state := low.GetStr("state")
 	return low.GetBool("provider") && slices.Contains([]string{"pkg", "service", "user", "group"}, state) &&
 		!slices.Contains([]string{state, "systemd"}, low.GetStr("provider"))

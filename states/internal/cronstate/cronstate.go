@@ -25,7 +25,7 @@ func Funcs() []module.Func {
 
 // Available says why the module cannot work on this host.
 func Available(env *module.Env) error {
-	if !env.Functions.Has(env, "cron.list_tab") {
+	if !env.Functions.HasOwn(env, "cron.list_tab") {
 		return errors.New("cron module could not be loaded")
 	}
 	return nil

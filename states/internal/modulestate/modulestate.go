@@ -2,7 +2,9 @@
 package modulestate
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -88,9 +90,12 @@ func runCalls(ctx context.Context, env *module.Env, calls []string, argsByCall *
 // preview returns the final result if this is a dry run or a function is missing.
 func preview(env *module.Env, calls []string) (result module.Result, final bool) {
 	var missing, pending, sentences []string
+	var advice string
 	for _, call := range calls {
-		if function := functionOf(call); !env.Functions.Has(env, function) {
-			missing = append(missing, function)
+		function := functionOf(call)
+		_, err := env.Functions.Lookup(env, function)
+		if unavailable, ok := errors.AsType[*module.NotAvailableError](err); ok {
+			missing, advice = append(missing, function), cmp.Or(advice, unavailable.Advice)
 		} else if env.Test {
 			pending = append(pending, function)
 		}
@@ -99,6 +104,9 @@ func preview(env *module.Env, calls []string) (result module.Result, final bool)
 	if len(missing) > 0 {
 		result.Outcome = module.Failure
 		sentences = append(sentences, fmt.Sprintf("Unavailable function%s: %s.", plural(missing), strings.Join(missing, ", ")))
+	}
+	if advice != "" {
+		sentences = append(sentences, advice)
 	}
 	if len(pending) > 0 {
 		sentences = append(sentences, fmt.Sprintf("Function%s %s to be executed.", plural(pending), strings.Join(pending, ", ")))

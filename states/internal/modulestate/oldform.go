@@ -2,6 +2,7 @@ package modulestate
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -12,7 +13,9 @@ import (
 func runOldForm(ctx context.Context, env *module.Env, given *value.Dict) (module.Result, error) {
 	name := given.GetStr("name")
 	fn, err := env.Functions.Lookup(env, name)
-	if err != nil {
+	if missing, ok := errors.AsType[*module.NotAvailableError](err); ok && missing.Advice != "" {
+		return module.Failedf("Module function %s is not available. %s", name, missing.Advice), nil
+	} else if err != nil {
 		return module.Failedf("Module function %s is not available", name), nil
 	}
 	if env.Test {

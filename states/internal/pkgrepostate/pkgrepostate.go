@@ -18,7 +18,7 @@ const dryRunCaveat = "This may cause pkg states to behave differently than state
 
 // Available holds where the pkg module can change repositories.
 func Available(env *module.Env) error {
-	if !env.Functions.Has(env, "pkg.mod_repo") {
+	if !env.Functions.HasOwn(env, "pkg.mod_repo") {
 		return errors.New("pkg.mod_repo is not available")
 	}
 	return nil
@@ -66,7 +66,7 @@ type absentArgs struct {
 func absent(ctx context.Context, env *module.Env, a absentArgs) (module.Result, error) {
 	name := a.repo(env, a.Name)
 	removeKey := a.Kwargs.GetBool("keyid") || a.Kwargs.GetBool("keyid_ppa")
-	if removeKey && !env.Functions.Has(env, "pkg.del_repo_key") {
+	if removeKey && !env.Functions.HasOwn(env, "pkg.del_repo_key") {
 		return module.Failed("Repo key management is not implemented for this platform"), nil
 	}
 	settings, err := getRepo(ctx, env, name, a.Kwargs)

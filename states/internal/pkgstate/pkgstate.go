@@ -16,7 +16,7 @@ import (
 
 // Available holds where a pkg execution module does.
 func Available(env *module.Env) error {
-	if !env.Functions.Has(env, "pkg.install") {
+	if !env.Functions.HasOwn(env, "pkg.install") {
 		return errors.New("pkg module could not be loaded")
 	}
 	return nil
@@ -54,7 +54,7 @@ func newManager(env *module.Env, kwargs *value.Dict) manager {
 	return manager{env, kwargs}
 }
 
-func (m manager) has(function string) bool { return m.env.Functions.Has(m.env, "pkg."+function) }
+func (m manager) has(function string) bool { return m.env.Functions.HasOwn(m.env, "pkg."+function) }
 
 // call runs pkg.FUNCTION with names as its positional arguments, and keywords on top of the state's own.
 func (m manager) call(ctx context.Context, function string, names []string, keywords ...any) (value.Value, error) {

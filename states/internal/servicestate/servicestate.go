@@ -15,7 +15,7 @@ import (
 
 // Available holds where a service execution module does.
 func Available(env *module.Env) error {
-	if !env.Functions.Has(env, "service.start") {
+	if !env.Functions.HasOwn(env, "service.start") {
 		return fmt.Errorf("No service execution module loaded: check support for service management on %s ", env.Grains.GetStr("osfinger"))
 	}
 	return nil
@@ -63,7 +63,7 @@ func (u unit) do(ctx context.Context, function string) (bool, error) {
 	return u.ask(ctx, function, module.Kwargs{Dict: options})
 }
 
-func (u unit) has(function string) bool { return u.env.Functions.Has(u.env, "service."+function) }
+func (u unit) has(function string) bool { return u.env.Functions.HasOwn(u.env, "service."+function) }
 
 func (u unit) notAvailable() string { return "The named service " + u.name + " is not available" }
 

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"pinch/test/internal/tools"
 )
 
 const (
@@ -54,7 +56,7 @@ type player struct {
 }
 
 func (s side) play(t *testing.T, c *Case, root string, opts Options) outcome {
-	c.layOut(t, root)
+	c.layOut(t, root, tools.Salt(t, c.Settings["salt"]))
 	ctx, cancel := context.WithTimeout(t.Context(), caseTimeout)
 	defer cancel()
 	p := &player{side: s, t: t, ctx: ctx, machine: thisMachine{}, root: root}

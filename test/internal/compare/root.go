@@ -50,7 +50,7 @@ func claimRoot(t *testing.T, key string) string {
 	return root
 }
 
-func (c *Case) layOut(t *testing.T, root string) {
+func (c *Case) layOut(t *testing.T, root, venv string) {
 	must(t, os.RemoveAll(root))
 	for _, dir := range []string{"etc", "states", "pillar", "files", "home", "minion"} {
 		must(t, os.MkdirAll(filepath.Join(root, dir), 0o755))
@@ -58,7 +58,7 @@ func (c *Case) layOut(t *testing.T, root string) {
 	write := func(name, content string) {
 		path := filepath.Join(root, name)
 		must(t, os.MkdirAll(filepath.Dir(path), 0o755))
-		must(t, os.WriteFile(path, []byte(strings.ReplaceAll(content, "$ROOT", root)), 0o644))
+		must(t, os.WriteFile(path, []byte(strings.NewReplacer("$ROOT", root, "$SALT_VENV", venv).Replace(content)), 0o644))
 	}
 	write("etc/minion", baseConfig)
 	for _, file := range c.files {

@@ -1,5 +1,6 @@
 """Takes requests from Pinch and answers them."""
 
+import importlib
 import io
 import linecache
 import logging
@@ -70,6 +71,8 @@ def follow_parent(request: Message) -> None:
 
 def perform(request: Message) -> Any:
     follow_parent(request)
+    if request.get("salt"):
+        return importlib.import_module("pinch_bridge.fallback").perform(request)
     if request["op"] == "describe":
         return loader.describe(request["kind"], request["path"])
     return {"call": call_function, "render": call_renderer, "run": run_source}[request["op"]](request)
@@ -142,7 +145,7 @@ def set_up_logging() -> None:
 
     for name, level in (("garbage", 1), ("trace", 5), ("profile", 15)):
         setattr(logging.Logger, name, method(level))
-    logging.getLogger().addHandler(LogHandler())
+    logging.getLogger().handlers[:] = [LogHandler()]  # a real Salt has added its own
 
 
 def main() -> None:
