@@ -29,6 +29,7 @@ Usage:
   pinch minion [options]                      run the daemon, as salt-minion does
   pinch call [options] FUNCTION [ARGUMENTS]   run one function, as salt-call does
   pinch doctor [options]                      say why this minion does not respond
+  pinch check [options] [FOLDER...]           report what a switch to Pinch would need
   pinch version                               show the version
 ` + platformUsage + `
 Each command takes --help.
@@ -81,6 +82,8 @@ func dispatch(args []string) error {
 		return runMinion(args[2:])
 	case "doctor":
 		return runDoctor(args[2:])
+	case "check":
+		return runCheck(args[2:])
 	case "worker":
 		return worker.Main(context.Background())
 	case "version", "--version":

@@ -143,6 +143,14 @@ func (f *frame) apply(name value.Value, isTest bool, args py.Args) (value.Value,
 	return fn(call{f, args, text})
 }
 
+// HasBuiltIn reports whether a filter or test is one of Jinja2's own.
+func HasBuiltIn(name string, isTest bool) bool {
+	if isTest {
+		return builtinTest(name) != nil
+	}
+	return builtinFilter(name) != nil
+}
+
 // function returns the filter or test of a name, or nil.
 func (r *run) function(name string, isTest bool) builtin {
 	host, own := r.env.Filter, builtinFilter

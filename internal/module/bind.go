@@ -110,9 +110,14 @@ func plural(count int) string {
 	return "s"
 }
 
+// Refuses reports whether arg asks for something of a parameter that Pinch lacks.
+func (p *Param) Refuses(arg value.Value) bool {
+	return p.Unsupported && !value.IsNone(arg) && !value.Equal(arg, p.Default) && (value.Truth(arg) || value.Truth(p.Default))
+}
+
 func (p *Param) assign(ctx context.Context, env *Env, arg value.Value, into reflect.Value) error {
 	if p.Unsupported {
-		if value.IsNone(arg) || value.Equal(arg, p.Default) || (!value.Truth(arg) && !value.Truth(p.Default)) {
+		if !p.Refuses(arg) {
 			return nil
 		}
 		return Invalidf("Pinch does not support the argument '%s'", p.Name)

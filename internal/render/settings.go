@@ -18,6 +18,11 @@ type settings struct {
 	trim, lstrip, keepNewline                                                  bool
 }
 
+// JinjaOptions returns how an SLS, or any other template, is parsed.
+func JinjaOptions(env *module.Env, forSLS bool) syntax.Options {
+	return readSettings(env, forSLS).options(env.Log)
+}
+
 func readSettings(env *module.Env, forSLS bool) settings {
 	setting := "jinja_env"
 	if forSLS {

@@ -1,0 +1,1 @@
+"""A Salt extension with one execution module and one state module."""
