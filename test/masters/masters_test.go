@@ -4,7 +4,9 @@
 package masters_test
 
 import (
+	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -16,7 +18,19 @@ import (
 // startPair returns two masters with one key, as Salt asks of them. Each has a pillar and a file that name it.
 func startPair(t *testing.T) (first, second *lab.Master) {
 	first = lab.StartMaster(t, "3008", lab.Config{"auto_accept": true, "order_masters": true})
-	second = lab.StartMaster(t, "3008", lab.Config{"auto_accept": true, "pki_dir": filepath.Join(first.Root, "pki")})
+	second = lab.StartMaster(t, "3008", lab.Config{"auto_accept": true})
+	second.Stop(t)
+	for _, name := range []string{"master.pem", "master.pub"} {
+		key, err := os.ReadFile(filepath.Join(first.Root, "pki", name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		path := filepath.Join(second.Root, "pki", name)
+		if err := errors.Join(os.Remove(path), os.WriteFile(path, key, 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	second.Start(t)
 	for name, master := range map[string]*lab.Master{"first": first, "second": second} {
 		master.WritePillar(t, "top.sls", "base: {'*': [who]}")
 		master.WritePillar(t, "who.sls", "who: "+name)
