@@ -113,6 +113,16 @@ func TestPinnedKeyGuardsLaterSignIns(t *testing.T) {
 	}
 }
 
+func TestOnlyOneOfTwoFirstContactsIsTrusted(t *testing.T) {
+	m, c := connect(t, nil)
+	m.change(editingSignIn(func(*value.Dict) {
+		if err := crypto.WritePublicKey(pinPath(&c.opts), strangerKey().Public()); err != nil {
+			t.Error(err)
+		}
+	}))
+	wantError(t, c.SignIn(t.Context()), ErrMasterKeyChanged)
+}
+
 func TestRepliesAreChecked(t *testing.T) {
 	for name, c := range map[string]struct {
 		cmd    string

@@ -208,7 +208,7 @@ func (a *signIn) accept(reply signInReply) (*session, error) {
 		return s, nil
 	}
 	if !known {
-		if err := writePin(a.opts, master); err != nil {
+		if err := a.pin(master); err != nil {
 			return nil, err
 		}
 	}

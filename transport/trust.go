@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"pinch/crypto"
 	"pinch/internal/host"
@@ -26,7 +27,19 @@ func readPin(opts *Options) (*crypto.PublicKey, error) {
 	return key, nil
 }
 
-func writePin(opts *Options, key *crypto.PublicKey) error {
+// pinning keeps first contacts with several masters from each pinning its own key.
+var pinning sync.Mutex
+
+func (a *signIn) pin(key *crypto.PublicKey) error {
+	pinning.Lock()
+	defer pinning.Unlock()
+	opts := a.opts
+	if meanwhile, _ := readPin(opts); meanwhile != nil && opts.MasterSignKey == "" && !opts.OpenMode {
+		if !meanwhile.Equal(key) {
+			return keyChangedError(opts)
+		}
+		return nil
+	}
 	if err := crypto.WritePublicKey(pinPath(opts), key); err != nil {
 		return fmt.Errorf("cannot pin the master's key: %w", err)
 	}
@@ -36,7 +49,8 @@ func writePin(opts *Options, key *crypto.PublicKey) error {
 }
 
 func keyChangedError(opts *Options) error {
-	return fmt.Errorf("%w: another host may be posing as %s; if the master was given a new key on purpose, remove %s",
+	return fmt.Errorf("%w: another host may be posing as %s; if the master was given a new key on purpose, remove %s "+
+		"(several masters need one key, or verify_master_pubkey_sign)",
 		ErrMasterKeyChanged, opts.Master, pinPath(opts))
 }
 
