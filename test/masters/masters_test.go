@@ -20,7 +20,7 @@ func startPair(t *testing.T) (first, second *lab.Master) {
 	first = lab.StartMaster(t, "3008", lab.Config{"auto_accept": true, "order_masters": true})
 	second = lab.StartMaster(t, "3008", lab.Config{"auto_accept": true})
 	second.Stop(t)
-	for _, name := range []string{"master.pem", "master.pub"} {
+	for _, name := range []string{"lab-master.pem", "lab-master.pub"} {
 		key, err := os.ReadFile(filepath.Join(first.Root, "pki", name))
 		if err != nil {
 			t.Fatal(err)
