@@ -32,10 +32,15 @@ func builtIns() []builtIn {
 	return all
 }
 
-// Names returns the returners of a job: those that it names, and then those of the setting "return".
+// Names returns the returners of a job: those that it names, and then those of the setting "return",
+// which as in Salt does not cover scheduled jobs.
 func Names(cfg *config.Config, publication *value.Dict) []string {
+	sources := []value.Value{publication.Get("ret")}
+	if !publication.Has("schedule") {
+		sources = append(sources, cfg.Get("return"))
+	}
 	var names []string
-	for _, given := range []value.Value{publication.Get("ret"), cfg.Get("return")} {
+	for _, given := range sources {
 		if !value.Truth(given) {
 			continue
 		}

@@ -23,8 +23,8 @@ func runReturners(ctx context.Context, env *module.Env, load *value.Dict) {
 	defer cancel()
 	_ = env.Minion.FireLocal(brief, ReleaseEvent, value.DictOf("jid", env.Job.Get("jid"))) // otherwise the exit says it
 
-	// Salt adds a function's own outputter only to what the master gets.
-	if load = load.Copy(); load.GetStr("out") != "nested" {
+	// Salt adds a function's own outputter only to what the master gets. That of an error stays.
+	if load = load.Copy(); load.GetBool("success") || load.GetStr("out") != "nested" {
 		load.Delete("out")
 	}
 	defer env.Python.Close()
