@@ -80,7 +80,7 @@ func (w *custom) close(ctx context.Context, env *module.Env) {
 	}
 	w.isOpen = false
 	if _, err := w.onClose.Call(ctx, env, module.ArgsOf(w.config)); err != nil {
-		env.Log.Warn("Could not close a beacon", "error", pybridge.Brief(err))
+		env.Log.Warn("Could not close a beacon", "function", w.onClose.Name, "error", pybridge.Brief(err))
 	}
 }
 

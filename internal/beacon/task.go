@@ -185,6 +185,8 @@ func (t *task) step(ctx context.Context, limit time.Duration, work func(context.
 		var cancel func()
 		ctx, cancel = context.WithTimeout(ctx, limit)
 		defer cancel()
+		// A system call on a dead mount cannot be called off.
+		defer time.AfterFunc(2*limit, func() { t.log.Error("A beacon is stuck, and does not run again until that ends") }).Stop()
 	}
 	if err = work(ctx, env); err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		return fmt.Errorf("it did not finish within %s (see the setting beacon_timeout): %w", limit, err)
@@ -202,4 +204,5 @@ func (t *task) lendPython(env *module.Env) {
 		copies[*data], *data = own, own
 	}
 	t.copies, env.Python = copies, t.python.bridge
+	env.Log = t.runner.host.Log // the interpreter keeps this for all its beacons
 }
