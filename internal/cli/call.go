@@ -80,7 +80,7 @@ func (c *caller) start(ctx context.Context) error {
 	if c.Changed("set-metadata") {
 		publication.Set("metadata", yaml.ParseArg(c.text("set-metadata")))
 	}
-	c.minion.Log = log.With("jid", publication.GetStr("jid"))
+	c.minion.Log = c.minion.Log.With("jid", publication.GetStr("jid"))
 	c.env = c.minion.NewEnv(collected, value.NewDict(), publication)
 	c.env.Pillar, err = c.minion.CompilePillar(ctx, c.env, module.PillarRequest{})
 	return err
