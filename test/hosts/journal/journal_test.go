@@ -48,6 +48,7 @@ func TestTheDaemonAndItsWorkersLogToTheJournal(t *testing.T) {
 	}})
 	h.Run(t, setUp)
 	var journal string
+	t.Cleanup(func() { t.Logf("the journal:\n%s", journal) })
 	lab.Eventually(t, "the job's line", func() bool {
 		journal = h.Run(t, "journalctl --unit salt-minion --output json")
 		file, _ := h.Try(t, "cat /var/log/salt/minion")
@@ -70,7 +71,7 @@ func TestTheDaemonAndItsWorkersLogToTheJournal(t *testing.T) {
 		}
 	}
 	if len(starts) != 1 || len(spoken) != 1 {
-		t.Fatalf("want each line once:\n%s", journal)
+		t.Fatal("want each line once")
 	}
 	if e := starts[0]; e.Priority != "6" || e.JID != "" || e.Name != "salt-minion" {
 		t.Errorf("the daemon's line: %+v", e)
