@@ -1,6 +1,7 @@
 package executors
 
 import (
+	"pinch/executors/internal/cmdmod"
 	"pinch/executors/internal/regmod"
 	"pinch/executors/internal/winservicemod"
 	"pinch/internal/module"
@@ -10,6 +11,7 @@ import (
 func platformTable() []module.Provider {
 	return []module.Provider{
 		// Sorted by name.
+		{Name: "cmd", Funcs: cmdmod.WindowsFuncs},
 		{Name: "service", Funcs: winservicemod.Funcs},
 		{Name: "reg", Funcs: regmod.Funcs},
 	}

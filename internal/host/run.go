@@ -38,6 +38,8 @@ type Command struct {
 	Umask *int
 	// Timeout, if not zero, ends the command and all its children.
 	Timeout time.Duration
+
+	Native Native
 }
 
 // Output is what a command left behind.
@@ -199,7 +201,9 @@ func (c Command) prepare(ctx context.Context) (*exec.Cmd, error) {
 			return nil, &fs.PathError{Op: "exec", Path: c.Argv[0], Err: errNoProgram}
 		}
 	}
-	return &exec.Cmd{Path: program, Args: c.Argv, Dir: c.Dir, Env: env, SysProcAttr: attrs}, nil
+	cmd := &exec.Cmd{Path: program, Args: c.Argv, Dir: c.Dir, Env: env, SysProcAttr: attrs}
+	c.Native.apply(cmd)
+	return cmd, nil
 }
 
 func lastValue(env []string, name string) string {

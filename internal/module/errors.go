@@ -4,9 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"runtime"
 	"strings"
 	"syscall"
 
+	"pinch/internal/host"
 	"pinch/internal/output"
 	"pinch/internal/value"
 )
@@ -99,7 +101,11 @@ func OSErrorText(err error) string {
 	if !ok {
 		return err.Error()
 	}
-	text := fmt.Sprintf("[Errno %d] %s", int(errno), Strerror(errno))
+	label := "Errno"
+	if runtime.GOOS == "windows" {
+		label = "WinError"
+	}
+	text := fmt.Sprintf("[%s %d] %s", label, int(errno), Strerror(err))
 	if onPath, ok := errors.AsType[*fs.PathError](err); ok {
 		text += ": " + value.Repr(value.Str(onPath.Path))
 	}
@@ -112,7 +118,10 @@ func Strerror(err error) string {
 	if !ok {
 		return err.Error()
 	}
-	text := errno.Error()
+	text := strings.TrimSuffix(errno.Error(), ".")
+	if cause := host.InUse(err); cause != "" {
+		text += " (" + cause + ")"
+	}
 	return strings.ToUpper(text[:1]) + text[1:]
 }
 

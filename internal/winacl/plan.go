@@ -173,3 +173,16 @@ func (o Object) convergeOwner(account string, test bool, changes *value.Dict) er
 	changes.Set("owner", Name(wanted))
 	return nil
 }
+
+// Private asks for a file that only this process's user, SYSTEM and Administrators can reach, besides those in others.
+func Private(others *value.Dict) (Wanted, error) {
+	self, err := windows.GetCurrentProcessToken().GetTokenUser()
+	if err != nil {
+		return Wanted{}, err
+	}
+	grants := others.Copy()
+	for _, account := range []string{self.User.Sid.String(), "S-1-5-18", "S-1-5-32-544"} {
+		grants.Set(account, value.DictOf("perms", "full_control"))
+	}
+	return Wanted{Grant: grants, Inheritance: new(false), Reset: true}, nil
+}

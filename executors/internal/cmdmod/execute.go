@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -48,15 +49,25 @@ func (r *request) execute(ctx context.Context, env *module.Env) (result, error) 
 	if err := r.checkPermitted(ctx, env); err != nil {
 		return result{}, err
 	}
+	return r.launch(ctx, env)
+}
+
+// launch runs a command that is rendered and permitted.
+func (r *request) launch(ctx context.Context, env *module.Env) (result, error) {
 	accepted, err := r.success()
 	if err != nil {
 		return result{}, err
 	}
-	decode, err := decoder(r.OutputEncoding)
+	s, err := r.openSession(ctx, env)
 	if err != nil {
 		return result{}, err
 	}
-	command, err := r.command(ctx, env)
+	defer s.close()
+	decode, err := s.decoder()
+	if err != nil {
+		return result{}, err
+	}
+	command, err := r.command(ctx, env, s)
 	if err != nil {
 		return result{}, err
 	}
@@ -75,7 +86,7 @@ func (r *request) execute(ctx context.Context, env *module.Env) (result, error) 
 		return result{}, r.startError(command, err)
 	}
 
-	res := result{pid: out.PID, code: out.Code, stdout: r.trim(decode(out.Stdout)), stderr: r.trim(decode(out.Stderr))}
+	res := result{pid: out.PID, code: out.Code, stdout: r.trim(decode(out.Stdout)), stderr: r.trim(s.plainErrors(decode(out.Stderr)))}
 	if accepted.matches(res) {
 		res.code = 0
 	}
@@ -122,15 +133,6 @@ func (s success) matches(res result) bool {
 		slices.ContainsFunc(s.stdout, within(res.stdout)) || slices.ContainsFunc(s.stderr, within(res.stderr))
 }
 
-// display is the command as Salt's messages show it: a line for a shell, or else a list of words.
-func (r *request) display() string {
-	if _, isList := value.Items(r.Cmd); *r.PythonShell && !isList {
-		return value.String(r.Cmd)
-	}
-	words, _ := r.words() // this was checked before the command ran
-	return value.Repr(value.Of(words))
-}
-
 // startError words a failure to start as Salt does, down to the arguments of Python's Popen.
 func (r *request) startError(command host.Command, err error) error {
 	errno, ok := errors.AsType[syscall.Errno](err)
@@ -143,10 +145,12 @@ func (r *request) startError(command host.Command, err error) error {
 	if r.RedirectStderr {
 		popen.Set("stderr", sameAsStdout)
 	}
-	if *r.PythonShell {
-		popen.Set("executable", r.shell())
+	if runtime.GOOS != "windows" {
+		if *r.PythonShell {
+			popen.Set("executable", r.shell())
+		}
+		popen.Set("close_fds", true)
 	}
-	popen.Set("close_fds", true)
 	shown := r.display()
 	if r.quiet() {
 		shown = "REDACTED"

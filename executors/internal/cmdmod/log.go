@@ -43,8 +43,8 @@ func (r *request) newLog(env *module.Env) commandLog {
 
 func (l commandLog) starting(c host.Command) {
 	message := fmt.Sprintf("Executing command '%s' ", l.program)
-	if c.User != "" {
-		message += fmt.Sprintf("as user '%s' ", c.User)
+	if l.Runas != "" {
+		message += fmt.Sprintf("as user '%s' ", l.Runas)
 	}
 	if c.Group != "" {
 		message += fmt.Sprintf("in group '%s' ", c.Group)

@@ -72,7 +72,15 @@ type options struct {
 	StdinRawNewlines bool        `salt:"stdin_raw_newlines,default=False"`
 	Pillarenv        string      `salt:"pillarenv,default=None"`
 	Pillar           *value.Dict `salt:"pillar,default=None"`
+	windowsParams
 	finalParams
+}
+
+// windowsParams have no effect on other systems.
+type windowsParams struct {
+	Password   string `salt:"password,default=None"`
+	EncodedCmd bool   `salt:"encoded_cmd,default=False"`
+	CodePage   int    `salt:"windows_codepage,optional"`
 }
 
 // request is one command to run.
@@ -80,6 +88,8 @@ type request struct {
 	options
 	// launcher goes in front of the command's own arguments.
 	launcher []string
+	// script says that Cmd is a script with its arguments.
+	script bool
 }
 
 // newRequest gathers the options from a function's arguments: its **kwargs, and each field named like an option.

@@ -19,12 +19,12 @@ type commonParams struct {
 
 type runArgs struct {
 	commonParams
-	RedirectStderr bool           `salt:"redirect_stderr,default=True"`
-	Bg             bool           `salt:"bg,default=False"`
-	Password       module.Ignored `salt:"password,default=None"`
-	EncodedCmd     module.Ignored `salt:"encoded_cmd,default=False"`
-	RaiseErr       bool           `salt:"raise_err,default=False"`
-	PrependPath    string         `salt:"prepend_path,default=None"`
+	RedirectStderr bool   `salt:"redirect_stderr,default=True"`
+	Bg             bool   `salt:"bg,default=False"`
+	Password       string `salt:"password,default=None"`
+	EncodedCmd     bool   `salt:"encoded_cmd,default=False"`
+	RaiseErr       bool   `salt:"raise_err,default=False"`
+	PrependPath    string `salt:"prepend_path,default=None"`
 	finalParams
 }
 
@@ -52,9 +52,9 @@ type shellArgs struct {
 	envParams
 	outputParams
 	controlParams
-	Bg          bool           `salt:"bg,default=False"`
-	Password    module.Ignored `salt:"password,default=None"`
-	PrependPath string         `salt:"prepend_path,default=None"`
+	Bg          bool   `salt:"bg,default=False"`
+	Password    string `salt:"password,default=None"`
+	PrependPath string `salt:"prepend_path,default=None"`
 	finalParams
 	RedirectStderr bool `salt:"redirect_stderr,default=True"`
 	RaiseErr       bool `salt:"raise_err,default=False"`
@@ -74,8 +74,8 @@ func shell(ctx context.Context, env *module.Env, a shellArgs) (value.Value, erro
 
 type streamArgs struct {
 	commonParams
-	Password    module.Ignored `salt:"password,default=None"`
-	PrependPath string         `salt:"prepend_path,default=None"`
+	Password    string `salt:"password,default=None"`
+	PrependPath string `salt:"prepend_path,default=None"`
 	finalParams
 }
 
@@ -93,10 +93,10 @@ func runStderr(ctx context.Context, env *module.Env, a streamArgs) (value.Value,
 
 type runAllArgs struct {
 	commonParams
-	RedirectStderr bool           `salt:"redirect_stderr,default=False"`
-	Password       module.Ignored `salt:"password,default=None"`
-	EncodedCmd     module.Ignored `salt:"encoded_cmd,default=False"`
-	PrependPath    string         `salt:"prepend_path,default=None"`
+	RedirectStderr bool   `salt:"redirect_stderr,default=False"`
+	Password       string `salt:"password,default=None"`
+	EncodedCmd     bool   `salt:"encoded_cmd,default=False"`
+	PrependPath    string `salt:"prepend_path,default=None"`
 	finalParams
 }
 
@@ -114,7 +114,7 @@ type retcodeArgs struct {
 	Umask *string `salt:"umask,default=None"`
 	logParams
 	controlParams
-	Password module.Ignored `salt:"password,default=None"`
+	Password string `salt:"password,default=None"`
 	finalParams
 	RedirectStderr bool `salt:"redirect_stderr,default=True"`
 }
@@ -134,11 +134,11 @@ type runBgArgs struct {
 	Umask   *string     `salt:"umask,default=None"`
 	Timeout value.Value `salt:"timeout,default=None"`
 	logParams
-	ResetSystemLocale bool           `salt:"reset_system_locale,default=True"`
-	IgnoreRetcode     bool           `salt:"ignore_retcode,default=False"`
-	Saltenv           string         `salt:"saltenv,default=None"`
-	Password          module.Ignored `salt:"password,default=None"`
-	PrependPath       string         `salt:"prepend_path,default=None"`
+	ResetSystemLocale bool   `salt:"reset_system_locale,default=True"`
+	IgnoreRetcode     bool   `salt:"ignore_retcode,default=False"`
+	Saltenv           string `salt:"saltenv,default=None"`
+	Password          string `salt:"password,default=None"`
+	PrependPath       string `salt:"prepend_path,default=None"`
 	finalParams
 }
 

@@ -1,7 +1,6 @@
 package cmdmod
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/rand"
@@ -10,9 +9,7 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
-	"syscall"
 
-	"pinch/internal/host"
 	"pinch/internal/module"
 	"pinch/internal/value"
 )
@@ -36,7 +33,7 @@ type scriptArgs struct {
 	Saltenv           string         `salt:"saltenv,default=None"`
 	UseVT             module.Ignored `salt:"use_vt,default=False"`
 	Bg                bool           `salt:"bg,default=False"`
-	Password          module.Ignored `salt:"password,default=None"`
+	Password          string         `salt:"password,default=None"`
 	finalParams
 }
 
@@ -59,7 +56,7 @@ type scriptRetcodeArgs struct {
 	Saltenv           string      `salt:"saltenv,default=None"`
 	logParams
 	UseVT    module.Ignored `salt:"use_vt,default=False"`
-	Password module.Ignored `salt:"password,default=None"`
+	Password string         `salt:"password,default=None"`
 	finalParams
 }
 
@@ -93,13 +90,8 @@ func (r *request) runScript(ctx context.Context, env *module.Env, a scriptParams
 	}
 
 	r.Cmd, r.Template, r.PythonShell = value.Of(append([]string{file}, args...)), "", new(false)
-	if r.Bg {
-		// The script must outlast us, so the shell that waits for it removes it.
-		r.launcher = []string{"/bin/sh", "-c", `"$@"; rm -f -- "$0"`, file}
-	}
-	if !bytes.HasPrefix(content, []byte("#!")) && !bytes.HasPrefix(content, []byte("\x7fELF")) {
-		r.launcher = append(r.launcher, r.shell())
-	}
+	r.script = true
+	r.prepareScript(file, content)
 	res, err := r.execute(ctx, env)
 	if !res.background {
 		os.Remove(file)
@@ -109,7 +101,7 @@ func (r *request) runScript(ctx context.Context, env *module.Env, a scriptParams
 
 func scriptArguments(args value.Value) ([]string, error) {
 	if line, ok := value.AsText(args); ok {
-		return host.SplitWords(line)
+		return splitWords(line)
 	}
 	return value.Strings(args), nil
 }
@@ -119,23 +111,8 @@ func (r *request) writeProgram(ctx context.Context, env *module.Env, dir, extens
 	if !filepath.IsAbs(dir) || !isDir(dir) {
 		return "", module.Errorf("Specified cwd '%s' either not absolute or does not exist", dir)
 	}
-	user, err := r.user(ctx, env)
-	if err != nil {
-		return "", err
-	}
-	opts := host.WriteOptions{Mode: 0o500, Exclusive: true, NoSync: true}
-	if user != nil {
-		opts.Owner = &host.Ownership{UID: user.UID, GID: -1}
-	}
 	file := filepath.Join(dir, "__salt.tmp."+strings.ToLower(rand.Text()[:8])+extension)
-
-	// A child forked meanwhile by a parallel state would hold the file open, and running it would fail as "busy".
-	syscall.ForkLock.RLock()
-	defer syscall.ForkLock.RUnlock()
-	if err := host.WriteFile(file, content, opts); err != nil {
-		return "", module.Errorf("Unable to write the script: %s", module.OSErrorText(err))
-	}
-	return file, nil
+	return file, r.storeProgram(ctx, env, file, content)
 }
 
 type execCodeArgs struct {

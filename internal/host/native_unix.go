@@ -1,0 +1,13 @@
+//go:build unix
+
+package host
+
+import "os/exec"
+
+// Native holds the options that only Windows has.
+type Native struct{}
+
+func (Native) apply(*exec.Cmd) {}
+
+// InUse explains an error that comes of another program having the file open, which only Windows minds.
+func InUse(error) string { return "" }
