@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/sys/windows"
+
 	"pinch/internal/host"
 	"pinch/internal/module"
 	"pinch/internal/testenv"
@@ -24,7 +26,7 @@ func TestCmdExe(t *testing.T) {
 	m.returns(`'$ROOT'`, "cmd.run", "cd", module.Kw("cwd", m.root))
 	m.returns(`'C:\first;C:\given'`, "cmd.run", "echo %PATH%", module.Kw("env", value.DictOf("path", `C:\given`), "prepend_path", `C:\first`))
 	m.returns("plain", "cmd.run", `cmd /c echo plain`, module.Kw("python_shell", false))
-	m.returns("in", "cmd.run", "findstr in", module.Kw("stdin", `in\nout\n`))
+	m.returns("in", "cmd.run", `find "in"`, module.Kw("stdin", `in\nout\n`))
 	m.fails("[WinError 2]", "cmd.run", "no-such-program x", module.Kw("python_shell", false))
 	m.fails("shell binary not found: fish", "cmd.run", "x", module.Kw("shell", "fish"))
 	m.fails("group is not currently available on Windows", "cmd.run", "x", module.Kw("group", "Users"))
@@ -38,6 +40,9 @@ func TestCmdExe(t *testing.T) {
 	m.write(m.path("cyrillic.txt"), "\xa4\xa0")
 	m.returns("café", "cmd.run", "type oem.txt", module.Kw("cwd", m.root))
 	m.returns("café", "cmd.run", "type utf8.txt", module.Kw("cwd", m.root))
+	if underWine() { // the console that it makes up for a Unix shell has no code page
+		_, _, _ = windows.NewLazySystemDLL("kernel32.dll").NewProc("FreeConsole").Call()
+	}
 	m.returns("да", "cmd.run", "type cyrillic.txt", module.Kw("cwd", m.root, "windows_codepage", 866))
 	if got := value.String(m.call("cmd.run", "chcp", module.Kw("windows_codepage", 866))); !strings.HasSuffix(got, "866") {
 		t.Errorf("chcp says %q", got)
