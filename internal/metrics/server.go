@@ -52,9 +52,10 @@ func limitConnections() func(net.Conn, http.ConnState) {
 	return func(conn net.Conn, state http.ConnState) {
 		mu.Lock()
 		defer mu.Unlock()
-		if state == http.StateClosed {
+		switch state {
+		case http.StateClosed:
 			open = slices.DeleteFunc(open, func(other net.Conn) bool { return other == conn })
-		} else if state == http.StateNew {
+		case http.StateNew:
 			if open = append(open, conn); len(open) > maxConnections {
 				open[0].Close()
 				open = slices.Delete(open, 0, 1)
