@@ -20,7 +20,7 @@ def assigned(tree: ast.Module, name: str) -> ast.expr | None:
 
 
 def texts(node: ast.AST | None) -> list[str]:
-    parts = node.elts if isinstance(node, (ast.Tuple, ast.List)) else [node]
+    parts: list[ast.AST | None] = [*node.elts] if isinstance(node, (ast.Tuple, ast.List)) else [node]
     return [part.value for part in parts if isinstance(part, ast.Constant) and isinstance(part.value, str)]
 
 

@@ -62,6 +62,8 @@ func testFallback(t *testing.T, m *lab.Master, release string) {
 
 	want(t, value.Repr(p.Call("state.apply", "relit", "test=True")), "'result': None, 'changes': {'relit': True}, 'comment': 'lit desk in base'")
 	p.Expect(true, "whole.check")
+	p.Expect("added", "test.lamp")
+	p.Expect("native", "test.echo", "native")
 	p.Expect("'data.items' is not available.", "data.items")
 	if release == "3008" {
 		p.Expect(false, "lamp.has", "random.hash") // Salt itself would want the file's name, mod_random

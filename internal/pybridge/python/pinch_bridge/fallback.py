@@ -89,7 +89,7 @@ def list_module(loaders: Loaders, request: Message) -> List[str]:
 def call(loaders: Loaders, request: Message) -> Any:
     function = getattr(loaders, request["kind"])[request["name"]]
     if request["kind"] == "renderers":
-        return call_renderer(loaders, function, *request["args"], context=request["kwargs"])
+        return call_renderer(loaders, function, request)
     low = link.ask("data", name="low")
     outer = loaders.states.inject_globals, loader.context.get("runas")
     loader.context["runas"] = low.get("runas")
@@ -107,7 +107,8 @@ def call(loaders: Loaders, request: Message) -> Any:
         loaders.states.inject_globals, loader.context["runas"] = outer
 
 
-def call_renderer(loaders: Loaders, render: Any, data: Any, saltenv: str, sls: str, context: Dict[str, Any]) -> Any:
+def call_renderer(loaders: Loaders, render: Any, request: Message) -> Any:
+    (data, saltenv, sls), context = request["args"], request["kwargs"]
     keywords = {name: context.pop(name) for name in ("tmplpath", "argline") if name in context}
     for name in ("opts", "pillar"):  # each renderer supplies these in its own form
         context.pop(name, None)

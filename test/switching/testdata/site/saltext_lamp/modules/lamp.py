@@ -1,3 +1,4 @@
+# ruff: noqa: F821 (Salt injects the names that are only declared here)
 from typing import Any, Dict
 
 import salt.crypt
