@@ -3,6 +3,7 @@ package executors
 import (
 	"pinch/executors/internal/cmdmod"
 	"pinch/executors/internal/regmod"
+	"pinch/executors/internal/winpkgmod"
 	"pinch/executors/internal/winservicemod"
 	"pinch/internal/module"
 )
@@ -12,6 +13,7 @@ func platformTable() []module.Provider {
 	return []module.Provider{
 		// Sorted by name.
 		{Name: "cmd", Funcs: cmdmod.WindowsFuncs},
+		{Name: "pkg", Funcs: winpkgmod.Funcs},
 		{Name: "service", Funcs: winservicemod.Funcs},
 		{Name: "reg", Funcs: regmod.Funcs},
 	}

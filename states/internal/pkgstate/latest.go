@@ -106,12 +106,22 @@ func (u update) predict() module.Result {
 }
 
 func (u update) carryOut(ctx context.Context, skipVerify bool) module.Result {
-	changes, err := u.dict(ctx, "install", nil, "pkgs", u.behind, "refresh", false, "skip_verify", skipVerify)
+	targets := make(pkgspec.Targets, len(u.behind))
+	for i, name := range u.behind {
+		targets[i].Name = name
+		if u.onWindows() { // where a package without a version is installed only if it is missing
+			targets[i].Version = u.newer.GetStr(name)
+		}
+	}
+	changes, err := u.dict(ctx, "install", nil, "pkgs", targets.Arg(), "refresh", false, "skip_verify", skipVerify)
 	if err != nil {
 		result := module.Failedf("An error was encountered while installing package(s): %s", err)
 		return result.WithChanges(failure(err, "").Changes)
 	}
 	done, failed := partition(u.behind, func(name string) bool {
+		if u.onWindows() && u.newer.GetStr(name) == "latest" {
+			return installerWorked(changes, name)
+		}
 		return slices.Contains(strings.Split(changes.GetDict(u.normalizer(ctx)(name)).GetStr("new"), ","), u.newer.GetStr(name))
 	})
 	var s summary

@@ -54,6 +54,10 @@ func newManager(env *module.Env, kwargs *value.Dict) manager {
 	return manager{env, kwargs}
 }
 
+// onWindows reports whether packages are winrepo definitions. Their names come from the package lists, and one may
+// have the version "latest", which no installed package has.
+func (m manager) onWindows() bool { return m.has("genrepo") }
+
 func (m manager) has(function string) bool { return m.env.Functions.HasOwn(m.env, "pkg."+function) }
 
 // call runs pkg.FUNCTION with names as its positional arguments, and keywords on top of the state's own.
@@ -107,7 +111,7 @@ func (m manager) matcher(ctx context.Context, ignoreEpoch *bool) pkgspec.Matcher
 		if order, ok := value.AsInt(answer); ok {
 			return int(order)
 		}
-		return strings.Compare(a, b)
+		return pkgspec.CompareLoosely(a, b)
 	}}
 }
 

@@ -60,7 +60,11 @@ func (in *installation) readTargets(ctx context.Context) (err error) {
 
 // plan sorts the desired packages by what they need.
 func (in *installation) plan(ctx context.Context) error {
-	current, err := in.inventory(ctx)
+	var keywords []any
+	if in.onWindows() {
+		keywords, in.refresh = []any{"refresh", in.refresh}, false
+	}
+	current, err := in.inventory(ctx, keywords...)
 	if err != nil {
 		return err
 	}

@@ -45,6 +45,9 @@ func (in *installation) report(ctx context.Context, changes *value.Dict, holds h
 		if t.Source != "" {
 			return changes.Has(t.Name)
 		}
+		if in.onWindows() && t.Version == "latest" {
+			return installerWorked(changes, t.Name) && len(current[t.Name]) > 0
+		}
 		name, _, _ := strings.Cut(t.Name, "=") // apt takes a version in the name
 		return matcher.Any(in.versionsOf(ctx, current, name), t.Version)
 	})
@@ -80,6 +83,12 @@ func (in *installation) report(ctx context.Context, changes *value.Dict, holds h
 	return s.result("\n", changes), nil
 }
 
+// installerWorked reads the return of Windows' pkg.install, which also has an entry for a package that failed.
+func installerWorked(changes *value.Dict, name string) bool {
+	entry := changes.GetDict(name)
+	return entry.GetBool("new") || strings.HasPrefix(entry.GetStr("install status"), "success")
+}
+
 // addHoldChange writes a change of hold under the package's change of version.
 func addHoldChange(changes *value.Dict, h holdResult) {
 	entry := changes.GetDict(h.name)
@@ -100,7 +109,7 @@ func (in *installation) reportReinstall(ctx context.Context, s *summary, t pkgsp
 	done := fmt.Sprintf("Package %s was reinstalled.", t)
 	failed := fmt.Sprintf("Reinstall was not successful for package %s.", t)
 	if in.args.Reinstall {
-		if changes.Has(in.normalizer(ctx)(t.Name)) {
+		if changes.Has(in.normalizer(ctx)(t.Name)) && (!in.onWindows() || installerWorked(changes, t.Name)) {
 			s.add(done)
 		} else {
 			s.fail(failed)
