@@ -5,6 +5,7 @@ import (
 	"pinch/executors/internal/regmod"
 	"pinch/executors/internal/winpkgmod"
 	"pinch/executors/internal/winservicemod"
+	"pinch/executors/internal/winsystemmod"
 	"pinch/internal/module"
 )
 
@@ -16,5 +17,6 @@ func platformTable() []module.Provider {
 		{Name: "pkg", Funcs: winpkgmod.Funcs},
 		{Name: "service", Funcs: winservicemod.Funcs},
 		{Name: "reg", Funcs: regmod.Funcs},
+		{Name: "system", Funcs: winsystemmod.Funcs},
 	}
 }

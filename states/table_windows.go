@@ -3,6 +3,7 @@ package states
 import (
 	"pinch/internal/module"
 	"pinch/states/internal/regstate"
+	"pinch/states/internal/winsystemstate"
 )
 
 // platformTable comes first, so its functions win over portable ones of the same name.
@@ -10,5 +11,6 @@ func platformTable() []module.Provider {
 	return []module.Provider{
 		// Sorted by name.
 		{Name: "reg", Funcs: regstate.Funcs},
+		{Name: "system", Funcs: winsystemstate.Funcs},
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"net"
 	"net/netip"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -29,7 +28,7 @@ func Resolve(ctx context.Context, name string) []netip.Addr {
 func Names(ctx context.Context, addr string) []string {
 	ctx, cancel := context.WithTimeout(ctx, LookupTimeout)
 	defer cancel()
-	names, _ := net.DefaultResolver.LookupAddr(ctx, addr)
+	names := lookupAddr(ctx, addr)
 	for i, name := range names {
 		names[i] = strings.TrimSuffix(name, ".")
 	}
@@ -56,9 +55,7 @@ func ReverseName(ctx context.Context, name string) string {
 func FQDN(ctx context.Context, name string) string {
 	ctx, cancel := context.WithTimeout(ctx, LookupTimeout)
 	defer cancel()
-	// Through the C library, Go would ask only DNS for the canonical name, and pass over /etc/hosts.
-	resolver := net.Resolver{PreferGo: runtime.GOOS != "windows", Dial: net.DefaultResolver.Dial}
-	if canonical, err := resolver.LookupCNAME(ctx, name); err == nil && canonical != "" {
+	if canonical := canonicalName(ctx, name); canonical != "" {
 		return strings.TrimSuffix(canonical, ".")
 	}
 	return ReverseName(ctx, name)

@@ -4,6 +4,7 @@
 package modules_test
 
 import (
+	"context"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -80,7 +81,7 @@ func (m *testMinion) try(function string, args ...any) (value.Value, error) {
 	}
 	env := m.minion.NewEnv(m.grains, value.NewDict(), value.DictOf("jid", job.NewID(), "fun", function))
 	defer env.Python.Close()
-	result, err := job.Call(m.t.Context(), env, function, published)
+	result, err := job.Call(context.WithoutCancel(m.t.Context()), env, function, published)
 	return result.Return, err
 }
 

@@ -1,0 +1,41 @@
+package netinfo
+
+import (
+	"context"
+	"net"
+	"strings"
+
+	"golang.org/x/sys/windows"
+
+	"pinch/internal/poll"
+)
+
+// lookupAddr keeps the deadline itself, since Go's resolver does not interrupt this query on Windows.
+func lookupAddr(ctx context.Context, addr string) []string {
+	names, _ := poll.Within(ctx, func() ([]string, error) { return net.DefaultResolver.LookupAddr(ctx, addr) })
+	return names
+}
+
+// canonicalName asks no name server about a host that has a DNS suffix of its own, as members of a domain do.
+func canonicalName(ctx context.Context, name string) string {
+	own := make([]uint16, 512)
+	size := uint32(len(own))
+	if windows.GetComputerNameEx(windows.ComputerNamePhysicalDnsFullyQualified, &own[0], &size) == nil {
+		if full := windows.UTF16ToString(own); strings.HasPrefix(full, name+".") {
+			return full
+		}
+	}
+	canonical, _ := poll.Within(ctx, func() (string, error) {
+		wide, err := windows.UTF16PtrFromString(name)
+		if err != nil {
+			return "", err
+		}
+		var found *windows.AddrinfoW
+		if err := windows.GetAddrInfoW(wide, nil, &windows.AddrinfoW{Flags: windows.AI_CANONNAME, Socktype: windows.SOCK_STREAM}, &found); err != nil {
+			return "", err
+		}
+		defer windows.FreeAddrInfoW(found)
+		return windows.UTF16PtrToString(found.Canonname), nil
+	})
+	return canonical
+}
