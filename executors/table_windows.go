@@ -3,9 +3,12 @@ package executors
 import (
 	"pinch/executors/internal/cmdmod"
 	"pinch/executors/internal/regmod"
+	"pinch/executors/internal/wingroupmod"
 	"pinch/executors/internal/winpkgmod"
 	"pinch/executors/internal/winservicemod"
+	"pinch/executors/internal/winshadowmod"
 	"pinch/executors/internal/winsystemmod"
+	"pinch/executors/internal/winusermod"
 	"pinch/internal/module"
 )
 
@@ -14,9 +17,12 @@ func platformTable() []module.Provider {
 	return []module.Provider{
 		// Sorted by name.
 		{Name: "cmd", Funcs: cmdmod.WindowsFuncs},
+		{Name: "group", Funcs: wingroupmod.Funcs},
 		{Name: "pkg", Funcs: winpkgmod.Funcs},
 		{Name: "service", Funcs: winservicemod.Funcs},
 		{Name: "reg", Funcs: regmod.Funcs},
+		{Name: "shadow", Funcs: winshadowmod.Funcs},
 		{Name: "system", Funcs: winsystemmod.Funcs},
+		{Name: "user", Funcs: winusermod.Funcs},
 	}
 }

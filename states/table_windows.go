@@ -3,6 +3,7 @@ package states
 import (
 	"pinch/internal/module"
 	"pinch/states/internal/regstate"
+	"pinch/states/internal/userstate"
 	"pinch/states/internal/winsystemstate"
 )
 
@@ -12,5 +13,6 @@ func platformTable() []module.Provider {
 		// Sorted by name.
 		{Name: "reg", Funcs: regstate.Funcs},
 		{Name: "system", Funcs: winsystemstate.Funcs},
+		{Name: "user", Funcs: userstate.WindowsFuncs},
 	}
 }

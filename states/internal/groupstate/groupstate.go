@@ -22,7 +22,7 @@ func Funcs() []module.Func {
 // lookUp returns group.info, from the local file alone if local is set.
 func lookUp(ctx context.Context, env *module.Env, name string, local bool) (*value.Dict, error) {
 	kwargs := module.Kw()
-	if local {
+	if local && hasLocalFile {
 		kwargs = module.Kw("root", "/")
 	}
 	ret, err := env.Call(ctx, "group.info", name, kwargs)
@@ -45,7 +45,7 @@ func names(list *[]string) []string {
 	if list == nil {
 		return nil
 	}
-	return *list
+	return canonical(*list)
 }
 
 // present makes sure that a group exists. Its members are either exactly those of members, or include addusers and
@@ -78,7 +78,7 @@ func (a presentArgs) differences(info *value.Dict) *value.Dict {
 	if a.GID != nil && *a.GID != 0 && info.Get("gid") != value.Int(*a.GID) {
 		needed.Set("gid", *a.GID)
 	}
-	current, wanted := value.Strings(info.Get("members")), names(a.Members)
+	current, wanted := canonical(value.Strings(info.Get("members"))), names(a.Members)
 	switch {
 	case a.Members == nil || len(among(current, wanted, false))+len(among(wanted, current, false)) == 0:
 	case len(wanted) > 0:

@@ -41,10 +41,10 @@ type presentArgs struct {
 	Warndays        *string        `salt:"warndays,default=None"`
 	Expire          value.Value    `salt:"expire,default=None"`
 
-	WinHomedrive   module.Unsupported `salt:"win_homedrive,default=None"`
-	WinProfile     module.Unsupported `salt:"win_profile,default=None"`
-	WinLogonscript module.Unsupported `salt:"win_logonscript,default=None"`
-	WinDescription module.Unsupported `salt:"win_description,default=None"`
+	WinHomedrive   windowsText `salt:"win_homedrive,default=None"`
+	WinProfile     windowsText `salt:"win_profile,default=None"`
+	WinLogonscript windowsText `salt:"win_logonscript,default=None"`
+	WinDescription windowsText `salt:"win_description,default=None"`
 
 	Nologinit      bool  `salt:"nologinit,default=False"`
 	AllowUIDChange bool  `salt:"allow_uid_change,default=False"`

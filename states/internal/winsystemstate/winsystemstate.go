@@ -42,7 +42,7 @@ func computerDesc(ctx context.Context, env *module.Env, a nameArgs) (module.Resu
 	case env.Test:
 		return module.Pending(fmt.Sprintf("Computer description will be changed to '%s'", a.Name), nil), nil
 	}
-	if worked, err := systool.CallTrue(ctx, env, "system.set_computer_desc", a.Name); !worked {
+	if set, err := systool.CallDict(ctx, env, "system.set_computer_desc", a.Name); set.Len() == 0 {
 		return module.Failedf("Unable to set computer description to '%s'", a.Name), err
 	}
 	return module.Changed(fmt.Sprintf("Computer description successfully changed to '%s'", a.Name), change(before, a.Name)), nil
@@ -71,7 +71,7 @@ func computerName(ctx context.Context, env *module.Env, a nameArgs) (module.Resu
 	case env.Test:
 		return module.Pending(fmt.Sprintf("Computer name will be changed to '%s'", a.Name), nil), nil
 	}
-	if worked, err := systool.CallTrue(ctx, env, "system.set_computer_name", a.Name); !worked {
+	if set, err := systool.CallDict(ctx, env, "system.set_computer_name", a.Name); set.Len() == 0 {
 		return module.Failedf("Unable to set computer name to '%s'", a.Name), err
 	}
 	comment := fmt.Sprintf("Computer name successfully set to '%s'", a.Name)
