@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"pinch/internal/job"
 	"pinch/internal/module"
 	"pinch/internal/returner"
 	"pinch/internal/value"
@@ -27,6 +28,7 @@ func runReturners(ctx context.Context, env *module.Env, load *value.Dict) {
 	if load = load.Copy(); load.GetBool("success") || load.GetStr("out") != "nested" {
 		load.Delete("out")
 	}
+	load.Delete(job.ReturnAs)
 	defer env.Python.Close()
 	returner.Run(ctx, env, load)
 }
