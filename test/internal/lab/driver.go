@@ -86,6 +86,8 @@ func readLine(lines *bufio.Reader) (*value.Dict, error) {
 type Event struct {
 	Tag  string
 	Data *value.Dict
+	// Heard is when it reached the test.
+	Heard time.Time
 }
 
 type eventLog struct {
@@ -101,7 +103,7 @@ func (l *eventLog) collect(pipe *os.File) {
 			return
 		}
 		l.mu.Lock()
-		l.events = append(l.events, Event{event.GetStr("tag"), event.GetDict("data")})
+		l.events = append(l.events, Event{event.GetStr("tag"), event.GetDict("data"), time.Now()})
 		l.mu.Unlock()
 	}
 }

@@ -159,6 +159,9 @@ func (m *Master) Reinstall(t testing.TB, release string) {
 	m.Restart(t)
 }
 
+// PID returns the id of the master's first process.
+func (m *Master) PID() int { return m.process.PID() }
+
 // Log returns the master's warnings and errors.
 func (m *Master) Log() string { return m.process.Log() }
 
