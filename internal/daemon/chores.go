@@ -36,12 +36,14 @@ func (d *Daemon) becomeReady(ctx context.Context) {
 		d.reloadChores(ctx)
 		return
 	}
+	d.idler.busy()
 	for _, chore := range d.chores {
 		go chore.run(ctx)
 	}
 }
 
 func (d *Daemon) reloadChores(ctx context.Context) {
+	d.idler.busy()
 	for _, chore := range d.chores {
 		chore.reload(ctx)
 	}

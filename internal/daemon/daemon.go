@@ -41,6 +41,7 @@ type Daemon struct {
 	ready   atomic.Bool
 	resumed sync.Once
 	heard   recentJobs
+	idler   idler
 	workers *pool
 	pending sync.WaitGroup // work that must end in the spool or with the master before we exit
 }
@@ -94,6 +95,7 @@ func (d *Daemon) Run(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer d.settle(cancel)
 
+	d.idler.busy()
 	d.Log.Info("Starting Pinch", "version", version.Pinch, "id", d.Config.Str("id"))
 	d.startMetrics(ctx)
 	if err := control.Serve(ctx, d.RunDir(), d.answer); err != nil {

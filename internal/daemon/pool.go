@@ -105,6 +105,7 @@ func (p *pool) finish(ctx context.Context, record job.Record) {
 	if _, known := p.jobs[record.ID()]; !known {
 		return // it was released
 	}
+	p.daemon.idler.busy()
 	p.running--
 	delete(p.jobs, record.ID())
 	for len(p.queue) > 0 && p.running < p.limit && ctx.Err() == nil {

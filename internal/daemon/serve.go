@@ -87,6 +87,7 @@ func (d *Daemon) catchUp(ctx context.Context, l *link, reconnects <-chan struct{
 }
 
 func (d *Daemon) accept(ctx context.Context, l *link, publication *value.Dict) {
+	d.idler.busy()
 	id := publication.GetStr("jid")
 	l.Log.Info("Executing a job", "jid", id, "fun", publication.GetStr("fun"), "user", publication.GetStr("user"))
 	if runsInDaemon(publication) && !pybridge.MayOverride(d.Config, publication.GetStr("fun")) {

@@ -55,6 +55,10 @@ func idle(t *testing.T, s *side, r *report) {
 	s.run(t, "cmd.run", "true")
 	time.Sleep(10 * time.Second)
 	r.add(s, "Idle memory", "MB", 6, median(5, s.tree().pss))
+	r.add(s, "Of that, not backed by a file", "MB", 0, s.tree().anonymous())
+	s.run(t, "test.ping")
+	time.Sleep(10 * time.Second)
+	r.add(s, "Idle memory after one more ping", "MB", 0, s.tree().pss())
 }
 
 func sleeps(t *testing.T, s *side, r *report) {

@@ -68,10 +68,15 @@ func (t tree) cpu() time.Duration {
 }
 
 // pss is in MB.
-func (t tree) pss() float64 {
+func (t tree) pss() float64 { return t.megabytes("Pss") }
+
+// anonymous leaves out the program's own pages, which the kernel can drop at any time.
+func (t tree) anonymous() float64 { return t.megabytes("Pss_Anon") }
+
+func (t tree) megabytes(field string) float64 {
 	kilobytes := 0
 	for _, pid := range t.pids() {
-		if _, rest, found := strings.Cut(procFile(pid, "smaps_rollup"), "\nPss:"); found {
+		if _, rest, found := strings.Cut(procFile(pid, "smaps_rollup"), "\n"+field+":"); found {
 			kilobytes += number(strings.Fields(rest)[0])
 		}
 	}

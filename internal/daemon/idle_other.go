@@ -1,0 +1,7 @@
+//go:build !linux
+
+package daemon
+
+func residentBytes() (bytes int64, known bool) { return 0, false }
+
+func unmapProgramPages() {}
