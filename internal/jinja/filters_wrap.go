@@ -14,8 +14,9 @@ type wrapper struct {
 	breakLongWords, atHyphens bool
 }
 
-// Wrap breaks one paragraph into lines of a positive width, as the wordwrap filter does.
-func Wrap(paragraph string, width int) []string {
+// Wrap breaks a text into lines of a positive width, as Python's textwrap does. Its own line breaks count as spaces.
+func Wrap(text string, width int) []string {
+	paragraph := strings.NewReplacer("\n", " ", "\r", " ", "\t", " ").Replace(text)
 	return value.Strings(value.Tuple(wrapper{width, true, true}.wrap(paragraph)))
 }
 

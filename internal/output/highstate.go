@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"pinch/internal/jinja"
 	"pinch/internal/value"
 )
 
@@ -158,14 +159,7 @@ func commentOf(s state) string {
 func warningsOf(s state) string { return strings.Join(value.Strings(s.ret.Get("warnings")), "\n") }
 
 func wrapDetail(text string) string {
-	var lines []string
-	for _, word := range strings.Fields(text) {
-		if last := len(lines) - 1; last >= 0 && detailIndent+len(lines[last])+1+len(word) <= 80 {
-			lines[last] += " " + word
-		} else {
-			lines = append(lines, word)
-		}
-	}
+	lines := jinja.Wrap(text, 80-detailIndent)
 	return strings.Join(lines, "\n"+strings.Repeat(" ", detailIndent))
 }
 

@@ -72,7 +72,7 @@ func wrap(text string, room int) []string {
 	if strings.TrimSpace(text) == "" {
 		return nil
 	}
-	return jinja.Wrap(strings.NewReplacer("\n", " ", "\r", " ", "\t", " ").Replace(text), room)
+	return jinja.Wrap(text, room)
 }
 
 func width(text string) int   { return utf8.RuneCountInString(text) }
