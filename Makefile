@@ -6,7 +6,7 @@ LDFLAGS = -s -w -X pinch/internal/version.Pinch=$(VERSION)
 # The packages whose tests depend on the socket back end, and so run on both.
 SOCKET_TESTS = ./transport/... ./test/wire/... ./test/master/...
 
-.PHONY: build install dist demo test test-hosts lint clean
+.PHONY: build install dist demo test test-hosts bench lint clean
 
 build:
 	@[ "$$(go env CGO_ENABLED)" = 0 ] || scripts/need libzmq
@@ -45,6 +45,10 @@ test:
 test-hosts:
 	@scripts/need libzmq python host-tools wine wixl
 	go test -trimpath -timeout 40m -tags hosts ./test/internal/testhost ./test/hosts/...
+
+bench:
+	@scripts/need python
+	CGO_ENABLED=0 go test -trimpath -tags bench -timeout 90m -count 1 -v ./test/bench -run 'Bench/$(PARTS)'
 
 lint:
 	@scripts/need libzmq python
