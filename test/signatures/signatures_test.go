@@ -24,9 +24,9 @@ var update = flag.Bool("update", false, "write the list of Salt's functions")
 
 // function is one of Pinch's, with the files of Salt's, such as "modules.aptpkg", that may hold its counterpart.
 type function struct {
-	module.Func
-	kind, module string
-	files        []string
+	Name          string
+	kind, module  string
+	params, files []string
 }
 
 func (f function) String() string { return f.kind + " " + f.module + "." + f.Name }
@@ -40,7 +40,7 @@ func functionsOf(kind string, table []module.Provider) []function {
 			for _, file := range saltFiles(kind, provider.Name, goPackage) {
 				files = append(files, kind+"."+file)
 			}
-			functions = append(functions, function{fn, kind, provider.Name, files})
+			functions = append(functions, function{fn.Name, kind, provider.Name, paramsOf(fn.Signature()), files})
 		}
 	}
 	return functions
@@ -87,10 +87,14 @@ func paramsOf(signature *module.Signature) []string {
 			params = append(params, param.String())
 		}
 	}
-	if signature.VarArgs != "" {
-		params = slices.Insert(params, len(signature.Positional()), "*")
+	return withStars(params, len(signature.Positional()), signature.VarArgs, signature.VarKeywords)
+}
+
+func withStars(params []string, positional int, varArgs, varKeywords string) []string {
+	if varArgs != "" {
+		params = slices.Insert(params, positional, "*")
 	}
-	if signature.VarKeywords != "" {
+	if varKeywords != "" {
 		params = append(params, "**")
 	}
 	return params
@@ -105,16 +109,19 @@ func sameParam(ours, salts string) bool {
 
 func TestSignatures(t *testing.T) {
 	functions := slices.Concat(functionsOf("modules", executors.Table()), functionsOf("states", states.Table()))
+	compare(t, functions, exceptions(), "testdata/salt-functions.txt")
+}
+
+func compare(t *testing.T, functions []function, excused map[string]string, listFile string) {
 	current, old := readRelease(t, "3008", functions), readRelease(t, "3006", functions)
 
-	excused := exceptions()
 	unused := maps.Clone(excused)
 	for _, fn := range functions {
 		salts := current.counterparts(fn)
 		if salts == nil {
 			salts = old.counterparts(fn)
 		}
-		ours := paramsOf(fn.Signature())
+		ours := fn.params
 		switch {
 		case slices.ContainsFunc(salts, func(params []string) bool { return slices.EqualFunc(ours, params, sameParam) }):
 		case excused[fn.String()] != "":
@@ -129,7 +136,7 @@ func TestSignatures(t *testing.T) {
 		t.Errorf("%s needs no exception", name)
 	}
 	t.Logf("compared %d functions", len(functions))
-	checkList(t, listSaltFunctions(functions, current, old))
+	checkList(t, listFile, listSaltFunctions(functions, current, old))
 }
 
 // listSaltFunctions gives a line for each of Pinch's modules, with the names of the functions that it has in Salt.
@@ -155,8 +162,7 @@ func listSaltFunctions(functions []function, current, old release) string {
 }
 
 // checkList keeps the file current from which the reference learns what Pinch lacks.
-func checkList(t *testing.T, list string) {
-	const file = "testdata/salt-functions.txt"
+func checkList(t *testing.T, file, list string) {
 	if *update {
 		if err := os.WriteFile(file, []byte(list), 0o644); err != nil {
 			t.Fatal(err)

@@ -22,8 +22,8 @@ func embedded(lists ...[]function) string {
 }
 
 // readSaltFunctions returns the names of Salt's functions, by kind ("modules" or "states") and module.
-func readSaltFunctions(top string) (map[string]map[string][]string, error) {
-	data, err := os.ReadFile(filepath.Join(top, "test/signatures/testdata/salt-functions.txt"))
+func readSaltFunctions(top, list string) (map[string]map[string][]string, error) {
+	data, err := os.ReadFile(filepath.Join(top, "test/signatures/testdata", list))
 	if err != nil {
 		return nil, err
 	}

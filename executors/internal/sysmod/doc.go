@@ -11,6 +11,7 @@ import (
 )
 
 //go:generate go run pinch/tools/gendoc ../../..
+//go:generate env GOOS=windows CGO_ENABLED=0 go run -exec ../../../scripts/wine pinch/tools/gendoc ../../..
 
 // docs has a line for each function: its Go name, a tab, and its doc comment.
 //
@@ -44,7 +45,10 @@ func manual(fn *module.Func) value.Value {
 	} else if custom {
 		return value.Str(docstring)
 	}
-	_, comment, _ := strings.Cut(docs, "\n"+fn.GoName()+"\t")
+	_, comment, found := strings.Cut(platformDocs, "\n"+fn.GoName()+"\t")
+	if !found {
+		_, comment, _ = strings.Cut(docs, "\n"+fn.GoName()+"\t")
+	}
 	comment, _, _ = strings.Cut(comment, "\n")
 	paragraphs := []string{comment, fmt.Sprintf("%s(%s)", fn.Name, fn.Signature())}
 	if unsupported := fn.Signature().UnsupportedNames(); len(unsupported) > 0 {
