@@ -2,9 +2,11 @@ package executors
 
 import (
 	"pinch/executors/internal/cmdmod"
+	"pinch/executors/internal/filemod"
 	"pinch/executors/internal/regmod"
 	"pinch/executors/internal/wingroupmod"
 	"pinch/executors/internal/winpkgmod"
+	"pinch/executors/internal/winpathmod"
 	"pinch/executors/internal/winservicemod"
 	"pinch/executors/internal/winshadowmod"
 	"pinch/executors/internal/winsystemmod"
@@ -24,5 +26,9 @@ func platformTable() []module.Provider {
 		{Name: "shadow", Funcs: winshadowmod.Funcs},
 		{Name: "system", Funcs: winsystemmod.Funcs},
 		{Name: "user", Funcs: winusermod.Funcs},
+		{Name: "file", Funcs: filemod.WindowsFuncs},
+		{Name: "service", Funcs: winservicemod.Funcs},
+		{Name: "reg", Funcs: regmod.Funcs},
+		{Name: "win_path", Funcs: winpathmod.Funcs},
 	}
 }

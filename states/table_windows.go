@@ -5,6 +5,7 @@ import (
 	"pinch/states/internal/regstate"
 	"pinch/states/internal/userstate"
 	"pinch/states/internal/winsystemstate"
+	"pinch/states/internal/winpathstate"
 )
 
 // platformTable comes first, so its functions win over portable ones of the same name.
@@ -14,5 +15,6 @@ func platformTable() []module.Provider {
 		{Name: "reg", Funcs: regstate.Funcs},
 		{Name: "system", Funcs: winsystemstate.Funcs},
 		{Name: "user", Funcs: userstate.WindowsFuncs},
+		{Name: "win_path", Funcs: winpathstate.Funcs},
 	}
 }

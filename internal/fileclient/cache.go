@@ -28,7 +28,7 @@ func (e *NotFoundError) Unwrap() error { return fs.ErrNotExist }
 
 // cleanName gives the one spelling of a name on the file server. It is not ok if it leads out of its root.
 func cleanName(name string) (clean string, ok bool) {
-	clean = path.Clean(strings.TrimLeft(strings.TrimPrefix(name, "|"), "/"))
+	clean = path.Clean(strings.TrimLeft(strings.TrimPrefix(filepath.ToSlash(name), "|"), "/"))
 	return clean, isBelow(clean)
 }
 

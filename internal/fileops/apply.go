@@ -57,13 +57,11 @@ func (m *Managed) write(ctx context.Context, env *module.Env, plan Plan) *module
 		if !m.MakeDirs {
 			return new(module.Failed("Parent directory not present"))
 		}
-		if err := MakeDirs(ctx, env, dir, m.Owner, cmp.Or(m.DirMode, m.Mode.ForFolders())); err != nil {
+		if err := (Perms{Owner: m.Owner, Mode: cmp.Or(m.DirMode, m.Mode.ForFolders()), ACL: m.ACL}).MakeDirs(ctx, env, dir); err != nil {
 			return new(Unmanageable(err))
 		}
 	}
-	if plan.existing != nil && !IsLink(plan.existing) && m.wantsBackup(ctx, env) {
-		opts.Check = func(string) error { return BackUp(env, m.backupName()) }
-	}
+	opts.Check = m.lastStep(ctx, env, plan)
 	if err := content.Write(m.Name, opts); err != nil {
 		return new(module.Failed("Failed to commit change: " + ErrorText(err)))
 	}
@@ -71,6 +69,25 @@ func (m *Managed) write(ctx context.Context, env *module.Env, plan Plan) *module
 		label(ctx, env, m.Name)
 	}
 	return nil
+}
+
+// lastStep returns what is to be done just before the new content gets its name, or nil.
+func (m *Managed) lastStep(ctx context.Context, env *module.Env, plan Plan) func(temp string) error {
+	backUp := plan.existing != nil && !IsLink(plan.existing) && m.wantsBackup(ctx, env)
+	if !backUp && !OnWindows {
+		return nil
+	}
+	return func(temp string) (err error) {
+		if OnWindows {
+			var changes *value.Dict
+			changes, err = m.secure(temp, false)
+			plan.secured.Update(changes)
+		}
+		if err == nil && backUp {
+			err = BackUp(env, m.backupName())
+		}
+		return err
+	}
 }
 
 func (m *Managed) explain(err error, plan Plan) string {
@@ -86,7 +103,7 @@ func (m *Managed) explain(err error, plan Plan) string {
 // writeOptions spells out what the file keeps as well, since a link that is replaced has nothing to hand down.
 func (m *Managed) writeOptions(ctx context.Context, env *module.Env, plan Plan) (host.WriteOptions, error) {
 	opts, err := m.WriteOptions(ctx, env)
-	if err != nil || plan.existing == nil || IsLink(plan.existing) {
+	if err != nil || plan.existing == nil || IsLink(plan.existing) || OnWindows {
 		return opts, err
 	}
 	if m.Mode == "" {
@@ -133,6 +150,10 @@ func (m *Managed) changesMade(ctx context.Context, env *module.Env, plan Plan) *
 	changes := value.DictOf("new", "file "+m.Name+" created")
 	if m.Content != nil {
 		changes = value.DictOf("diff", cmp.Or(plan.Changes.GetStr("diff"), "New file"))
+	}
+	if OnWindows {
+		changes.Update(plan.secured)
+		return changes
 	}
 	changes.Update(m.Owner.Differences(ctx, env, OwnerOfNewFiles(pypath.Dir(m.Name))))
 	mode := m.Mode

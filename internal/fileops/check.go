@@ -57,7 +57,11 @@ func (c CheckCommand) vet(ctx context.Context, env *module.Env, content *Content
 
 // RunCheck runs a command with path as its last argument. It returns the result of a failure, or nil.
 func RunCheck(ctx context.Context, env *module.Env, command, path string, options module.Kwargs) *module.Result {
-	ret, err := env.Call(ctx, "cmd.run_all", command+" "+host.Quote(path), options)
+	quoted := host.Quote(path)
+	if OnWindows {
+		quoted = `"` + path + `"`
+	}
+	ret, err := env.Call(ctx, "cmd.run_all", command+" "+quoted, options)
 	out, _ := ret.(*value.Dict)
 	if err == nil && !out.GetBool("retcode") {
 		return nil

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
 
 	"pinch/internal/host"
 	"pinch/internal/pypath"
@@ -117,7 +116,7 @@ func Rename(src, dst string) error {
 	if err != nil {
 		return err
 	}
-	if dstInfo, err := os.Lstat(dst); err != nil || (!dstInfo.IsDir() && !srcInfo.IsDir()) {
+	if dstInfo, err := os.Lstat(dst); err != nil || (!isFolder(dstInfo) && !isFolder(srcInfo)) {
 		return os.Rename(src, dst)
 	}
 	// This is no TempPath: after a kill it may be the only copy, and must not be swept away.
@@ -131,9 +130,12 @@ func Rename(src, dst string) error {
 	return os.RemoveAll(aside)
 }
 
+// isFolder counts every link and junction on Windows, where one that leads to a folder is a folder itself.
+func isFolder(info fs.FileInfo) bool { return info.IsDir() || OnWindows && !info.Mode().IsRegular() }
+
 // Move is Rename that also works between file systems, where it copies, and removes src last.
 func Move(src, dst string) error {
-	if err := Rename(src, dst); !errors.Is(err, syscall.EXDEV) {
+	if err := Rename(src, dst); !errors.Is(err, errOtherDevice) {
 		return err
 	}
 	err := Install(dst, func(temp string) error { return Cloning{KeepLinks: true, KeepOwner: true}.Clone(src, temp) })

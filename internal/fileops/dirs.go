@@ -16,19 +16,24 @@ import (
 
 // MakeDirs makes dir and the missing folders above it, and gives each of those an owner and a mode.
 func MakeDirs(ctx context.Context, env *module.Env, dir string, owner Owner, mode Mode) error {
+	return Perms{Owner: owner, Mode: mode}.MakeDirs(ctx, env, dir)
+}
+
+// MakeDirs is the function of that name for any metadata.
+func (p Perms) MakeDirs(ctx context.Context, env *module.Env, dir string) error {
 	if pypath.IsDir(dir) {
 		return nil
 	}
-	bits, err := mode.Bits()
+	bits, err := p.Mode.Bits()
 	if err != nil {
 		return err
 	}
-	if mode == "" {
+	if p.Mode == "" {
 		bits = fs.ModePerm
 	}
 	dir = filepath.Clean(dir)
 	if parent := filepath.Dir(dir); parent != dir && !pypath.Exists(parent) {
-		if err := MakeDirs(ctx, env, parent, owner, mode); err != nil {
+		if err := p.MakeDirs(ctx, env, parent); err != nil {
 			return err
 		}
 	}
@@ -38,7 +43,7 @@ func MakeDirs(ctx context.Context, env *module.Env, dir string, owner Owner, mod
 		}
 		return Worded(err)
 	}
-	_, err = Perms{Owner: owner, Mode: mode}.Enforce(ctx, env, dir)
+	_, err = p.Enforce(ctx, env, dir)
 	return err
 }
 

@@ -24,10 +24,3 @@ type SELinux struct {
 	_ module.Unsupported `salt:"setype,default=None"`
 	_ module.Unsupported `salt:"serange,default=None"`
 }
-
-// WindowsACL are the arguments that have no effect on other systems.
-type WindowsACL struct {
-	_ module.Ignored `salt:"win_owner,default=None"`
-	_ module.Ignored `salt:"win_perms,default=None"`
-	_ module.Ignored `salt:"win_deny_perms,default=None"`
-}

@@ -34,6 +34,7 @@ type Plan struct {
 
 	existing fs.FileInfo // nil for a new file
 	rewrite  bool
+	secured  *value.Dict // how the ACL of the new content was changed
 }
 
 // Plan compares the file with how it should be. It writes nothing, and fetches nothing for a file that is right.
@@ -46,7 +47,7 @@ func (m *Managed) Plan(ctx context.Context, env *module.Env) (Plan, error) {
 }
 
 func (m *Managed) compare(ctx context.Context, env *module.Env) (Plan, error) {
-	plan := Plan{Changes: value.NewDict()}
+	plan := Plan{Changes: value.NewDict(), secured: value.NewDict()}
 	info, err := Stat(m.Name, m.FollowSymlinks)
 	switch {
 	case err != nil || (IsLink(info) && m.FollowSymlinks):
@@ -60,7 +61,11 @@ func (m *Managed) compare(ctx context.Context, env *module.Env) (Plan, error) {
 			return plan, Worded(err)
 		}
 	}
-	plan.Changes.Update(m.Differences(ctx, env, plan.existing))
+	lacking, err := m.Differences(ctx, env, m.Name, plan.existing)
+	if err != nil {
+		return plan, err
+	}
+	plan.Changes.Update(lacking)
 	if m.Attrs != nil && !IsLink(info) {
 		change, err := compareAttrs(ctx, m.Name, *m.Attrs)
 		if change.needed() {
@@ -72,7 +77,7 @@ func (m *Managed) compare(ctx context.Context, env *module.Env) (Plan, error) {
 }
 
 func (m *Managed) planNew(ctx context.Context, env *module.Env) (Plan, error) {
-	plan := Plan{Changes: value.DictOf("newfile", m.Name), Matters: true, rewrite: true}
+	plan := Plan{Changes: value.DictOf("newfile", m.Name), Matters: true, rewrite: true, secured: value.NewDict()}
 	if !m.NewFileDiff || m.Content == nil {
 		return plan, nil
 	}

@@ -17,13 +17,19 @@ type Owner struct{ User, Group value.Value }
 // Given reports whether a user or group argument is set. Zero is root, and counts.
 func Given(account value.Value) bool { return value.Truth(account) || account == value.Int(0) }
 
-// UID returns the uid of a name or number, and -1 for None. A number need not have a name.
+// UID returns the uid of a name or number, and -1 for None and on Windows. A number need not have a name.
 func UID(ctx context.Context, env *module.Env, user value.Value) (uid int, known bool) {
+	if OnWindows {
+		return -1, !Given(user) || accountExists(user)
+	}
 	return accountID(ctx, user, env.Accounts.UID)
 }
 
-// GID is UID for a group.
+// GID is UID for a group, which Windows ignores.
 func GID(ctx context.Context, env *module.Env, group value.Value) (gid int, known bool) {
+	if OnWindows {
+		return -1, true
+	}
 	return accountID(ctx, group, env.Accounts.GID)
 }
 
@@ -56,14 +62,22 @@ func GroupValue(ctx context.Context, env *module.Env, gid int) value.Value {
 	return value.Int(gid)
 }
 
-// OwnerFrom returns the owner of a file, by name where there is one.
+// OwnerFrom returns the owner of a file, by name where there is one. On Windows info does not tell.
 func OwnerFrom(ctx context.Context, env *module.Env, info fs.FileInfo) Owner {
+	if OnWindows {
+		return Owner{value.None, value.None}
+	}
 	ids := host.OwnerOf(info)
 	return Owner{UserValue(ctx, env, ids.UID), GroupValue(ctx, env, ids.GID)}
 }
 
-// String returns "user:group".
-func (o Owner) String() string { return value.String(o.User) + ":" + value.String(o.Group) }
+// String returns "user:group", or on Windows the user.
+func (o Owner) String() string {
+	if OnWindows {
+		return value.String(o.User)
+	}
+	return value.String(o.User) + ":" + value.String(o.Group)
+}
 
 // IDs returns the numbers, with -1 for what is not given. An unknown name is an error in the words of Salt's states.
 func (o Owner) IDs(ctx context.Context, env *module.Env) (host.Ownership, error) {

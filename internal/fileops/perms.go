@@ -18,10 +18,19 @@ type Perms struct {
 	// Attrs are the letters of chattr.
 	Attrs          *string
 	FollowSymlinks bool
+	ACL            ACL
 }
 
-// Differences returns the "user", "group" and "mode" of p that a file lacks. A link has no mode to differ.
-func (p Perms) Differences(ctx context.Context, env *module.Env, info fs.FileInfo) *value.Dict {
+// Differences returns the changes that Enforce would make to the file that info describes, but for its Attrs.
+func (p Perms) Differences(ctx context.Context, env *module.Env, path string, info fs.FileInfo) (*value.Dict, error) {
+	if OnWindows {
+		return p.secure(path, true)
+	}
+	return p.differences(ctx, env, info), nil
+}
+
+// differences returns the "user", "group" and "mode" of p that a file lacks. A link has no mode to differ.
+func (p Perms) differences(ctx context.Context, env *module.Env, info fs.FileInfo) *value.Dict {
 	changes := p.Owner.Differences(ctx, env, host.OwnerOf(info))
 	if p.Mode != "" && !IsLink(info) && p.Mode != ModeFrom(info.Mode()) {
 		changes.Set("mode", p.Mode.Value())
@@ -40,7 +49,10 @@ func (p Perms) enforce(ctx context.Context, env *module.Env, tree *Tree, path st
 	if err != nil {
 		return value.NewDict(), module.PathError(module.Path(path), err)
 	}
-	changes := p.Differences(ctx, env, info)
+	if OnWindows {
+		return p.secure(path, env.Test)
+	}
+	changes := p.differences(ctx, env, info)
 	if changes.Len() > 0 && p.FollowSymlinks && !IsLink(info) {
 		end, err := host.FollowLinks(path)
 		if err != nil {
@@ -80,7 +92,7 @@ func (p Perms) set(ctx context.Context, env *module.Env, tree *Tree, path string
 		return module.PathError(module.Path(path), statErr)
 	}
 	var failure error
-	for what, wanted := range p.Differences(ctx, env, after).Fields() {
+	for what, wanted := range p.differences(ctx, env, after).Fields() {
 		changes.Delete(what)
 		if failure == nil {
 			failure = failedChange(what, wanted, err)
@@ -100,8 +112,8 @@ func failedChange(what string, wanted value.Value, cause error) error {
 func (p Perms) WriteOptions(ctx context.Context, env *module.Env) (host.WriteOptions, error) {
 	opts := host.WriteOptions{FollowSymlinks: p.FollowSymlinks, ExactMode: p.Mode != ""}
 	ids, err := p.IDs(ctx, env)
-	if err != nil {
-		return opts, err
+	if err != nil || OnWindows {
+		return host.WriteOptions{FollowSymlinks: p.FollowSymlinks}, err
 	}
 	if ids.UID >= 0 || ids.GID >= 0 {
 		opts.Owner = &ids

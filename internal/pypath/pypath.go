@@ -58,6 +58,14 @@ func Norm(path string) string {
 	return clean
 }
 
+// NormCase is os.path.normcase: on Windows neither case nor the kind of slash tells paths apart.
+func NormCase(path string) string {
+	if separator == "/" {
+		return path
+	}
+	return strings.ToLower(filepath.FromSlash(path))
+}
+
 // Abs is os.path.abspath.
 func Abs(path string) string { return Norm(anchored(path)) }
 
@@ -91,8 +99,15 @@ func Real(path string) string {
 	return done
 }
 
-// ExpandVars is os.path.expandvars: $name and ${name} stay as they are unless the variable is set.
+// ExpandVars is os.path.expandvars: $name, ${name} and on Windows %name% stay as they are unless the variable is set.
 func ExpandVars(path string) string {
+	if parts := strings.SplitN(path, "%", 3); separator != "/" && len(parts) == 3 {
+		text, set := os.LookupEnv(parts[1])
+		if !set {
+			text = "%" + parts[1] + "%"
+		}
+		return ExpandVars(parts[0]) + text + ExpandVars(parts[2])
+	}
 	var out strings.Builder
 	for {
 		before, after, found := strings.Cut(path, "$")

@@ -5,6 +5,7 @@ import (
 
 	"pinch/internal/glob"
 	"pinch/internal/module"
+	"pinch/internal/pypath"
 	"pinch/internal/pyre"
 )
 
@@ -21,7 +22,9 @@ func ParsePatterns(given []string) (patterns Patterns, err error) {
 			}
 			patterns = append(patterns, re.Contains)
 		} else if pattern != "" {
-			patterns = append(patterns, func(name string) (bool, error) { return glob.Match(pattern, name), nil })
+			patterns = append(patterns, func(name string) (bool, error) {
+				return glob.Match(pypath.NormCase(pattern), pypath.NormCase(name)), nil
+			})
 		}
 	}
 	return patterns, nil

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 
 	"pinch/internal/module"
@@ -87,24 +88,14 @@ type setvalArgs struct {
 	Key         string      `salt:"key"`
 	Value       value.Value `salt:"val"`
 	FalseUnsets bool        `salt:"false_unsets,default=False"`
-	Permanent   bool        `salt:"permanent,default=False"`
+	Permanent   value.Value `salt:"permanent,default=False"`
 }
 
 // setval sets an environment variable for the rest of the job, and returns its value, or False if it is not text.
-// A value of False empties the variable, or with false_unsets removes it.
+// A value of False empties the variable, or with false_unsets removes it. On Windows, permanent also stores it
+// for the user, or if it is "HKLM" for the machine.
 func setval(_ context.Context, env *module.Env, a setvalArgs) (value.Value, error) {
-	if err := refusePermanent(a.Permanent); err != nil {
-		return nil, err
-	}
-	return assign(env, a.Key, a.Value, a.FalseUnsets), nil
-}
-
-// refusePermanent lets the argument pass on Unix, where it has no effect in Salt either.
-func refusePermanent(permanent bool) error {
-	if permanent && runtime.GOOS == "windows" {
-		return module.Invalidf("Pinch does not support the argument 'permanent'")
-	}
-	return nil
+	return assign(env, a.Key, a.Value, a.FalseUnsets, a.Permanent), nil
 }
 
 func assignable(v value.Value) bool {
@@ -117,7 +108,7 @@ func isFalse(v value.Value) bool {
 	return ok && !bool(flag)
 }
 
-func assign(env *module.Env, name string, v value.Value, falseUnsets bool) value.Value {
+func assign(env *module.Env, name string, v value.Value, falseUnsets bool, permanent value.Value) value.Value {
 	var err error
 	switch {
 	case !assignable(v):
@@ -128,6 +119,9 @@ func assign(env *module.Env, name string, v value.Value, falseUnsets bool) value
 		v, err = value.Str(""), os.Setenv(name, "")
 	default:
 		err = os.Setenv(name, value.String(v))
+	}
+	if err == nil {
+		err = persist(name, v, permanent)
 	}
 	if err != nil {
 		env.Log.Error(fmt.Sprintf("Cannot set the environment variable '%s': %v", name, err))
@@ -141,15 +135,12 @@ type setenvArgs struct {
 	FalseUnsets  bool        `salt:"false_unsets,default=False"`
 	ClearAll     bool        `salt:"clear_all,default=False"`
 	UpdateMinion bool        `salt:"update_minion,default=False"`
-	Permanent    bool        `salt:"permanent,default=False"`
+	Permanent    value.Value `salt:"permanent,default=False"`
 }
 
 // setenv is environ.setval for a dict of variables, and sets none unless each value is text or False.
 // With clear_all the others are set to False, and with update_minion later jobs get the change too.
 func setenv(ctx context.Context, env *module.Env, a setenvArgs) (value.Value, error) {
-	if err := refusePermanent(a.Permanent); err != nil {
-		return nil, err
-	}
 	wanted, ok := a.Environ.(*value.Dict)
 	for _, v := range wanted.All() {
 		ok = ok && assignable(v)
@@ -159,12 +150,12 @@ func setenv(ctx context.Context, env *module.Env, a setenvArgs) (value.Value, er
 	}
 	done := value.NewDict()
 	for name := range variables().Fields() {
-		if a.ClearAll && !wanted.Has(name) {
-			done.Set(name, assign(env, name, value.False, a.FalseUnsets))
+		if a.ClearAll && !names(wanted, name) {
+			done.Set(name, assign(env, name, value.False, a.FalseUnsets, a.Permanent))
 		}
 	}
 	for name, v := range wanted.Fields() {
-		done.Set(name, assign(env, name, v, a.FalseUnsets))
+		done.Set(name, assign(env, name, v, a.FalseUnsets, a.Permanent))
 	}
 	if a.UpdateMinion {
 		change := value.DictOf("environ", wanted, "false_unsets", a.FalseUnsets, "clear_all", a.ClearAll, "permanent", a.Permanent)
@@ -173,4 +164,11 @@ func setenv(ctx context.Context, env *module.Env, a setenvArgs) (value.Value, er
 		}
 	}
 	return done, nil
+}
+
+// names reports whether a dict has a variable, whose case does not count on Windows.
+func names(variables *value.Dict, name string) bool {
+	return slices.ContainsFunc(variables.Keys(), func(key value.Value) bool {
+		return value.String(key) == name || runtime.GOOS == "windows" && strings.EqualFold(value.String(key), name)
+	})
 }

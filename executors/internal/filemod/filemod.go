@@ -5,7 +5,7 @@ import "pinch/internal/module"
 
 // Funcs lists the functions of the module.
 func Funcs() []module.Func {
-	return []module.Func{
+	return forPlatform([]module.Func{
 		module.Def("access", access),
 		module.Def("append", appendLines),
 		module.Def("apply_template_on_contents", applyTemplateOnContents),
@@ -104,5 +104,5 @@ func Funcs() []module.Func {
 		module.Def("uncomment", uncomment),
 		module.Def("user_to_uid", userToUID),
 		module.Def("write", write),
-	}
+	})
 }

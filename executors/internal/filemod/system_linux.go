@@ -18,3 +18,5 @@ func fileSystemStats(path string) (value.Value, error) {
 	return value.DictOf("f_bavail", s.Bavail, "f_bfree", s.Bfree, "f_blocks", s.Blocks, "f_bsize", s.Bsize, "f_favail", s.Ffree,
 		"f_ffree", s.Ffree, "f_files", s.Files, "f_flag", s.Flags&^flagsAreValid, "f_frsize", s.Frsize, "f_namemax", s.Namelen), nil
 }
+
+func forPlatform(all []module.Func) []module.Func { return all }

@@ -116,6 +116,9 @@ func (e *extraction) runTar(ctx context.Context) (files value.Value, failure *va
 }
 
 func (e *extraction) findOwner(ctx context.Context) error {
+	if fileops.OnWindows && (fileops.Given(e.User) || fileops.Given(e.Group)) {
+		return module.Errorf("User/group ownership cannot be enforced on Windows minions")
+	}
 	var known bool
 	if e.owner.UID, known = fileops.UID(ctx, e.env, e.User); !known {
 		return module.Errorf("User %s does not exist", value.String(e.User))

@@ -4,6 +4,8 @@ package environstate
 import (
 	"context"
 	"os"
+	"runtime"
+	"slices"
 	"strings"
 
 	"pinch/internal/module"
@@ -65,7 +67,7 @@ func differences(wanted *value.Dict, a setenvArgs) *value.Dict {
 	}
 	changes := value.NewDict()
 	for _, entry := range os.Environ() {
-		if name, _, _ := strings.Cut(entry, "="); a.ClearAll && !wanted.Has(name) {
+		if name, _, _ := strings.Cut(entry, "="); a.ClearAll && !names(wanted, name) {
 			changes.Set(name, cleared)
 		}
 	}
@@ -77,6 +79,19 @@ func differences(wanted *value.Dict, a setenvArgs) *value.Dict {
 		case isFalse(v) && (exists == a.FalseUnsets || text != ""):
 			changes.Set(name, cleared)
 		}
+		if isFalse(v) {
+			v = cleared
+		}
+		if content, counts := stored(name, a.Permanent); counts && !value.Equal(content, v) {
+			changes.Set(name, v)
+		}
 	}
 	return changes
+}
+
+// names reports whether a dict has a variable, whose case does not count on Windows.
+func names(variables *value.Dict, name string) bool {
+	return slices.ContainsFunc(variables.Keys(), func(key value.Value) bool {
+		return value.String(key) == name || runtime.GOOS == "windows" && strings.EqualFold(value.String(key), name)
+	})
 }

@@ -24,10 +24,12 @@ func patternsOf(given value.Value) (source.Patterns, error) {
 type pathSet map[string]bool
 
 func (s pathSet) add(path string) {
-	for path = filepath.Clean(path); !s[path]; path = filepath.Dir(path) {
+	for path = pypath.NormCase(filepath.Clean(path)); !s[path]; path = filepath.Dir(path) {
 		s[path] = true
 	}
 }
+
+func (s pathSet) has(path string) bool { return s[pypath.NormCase(filepath.Clean(path))] }
 
 // findStrays lists what lies under root and is neither managed, nor excluded, nor the work of a required state,
 // nor a folder that holds any of those. A folder comes before what is in it.
@@ -56,7 +58,7 @@ func findStrays(ctx context.Context, env *module.Env, root string, managed []str
 			kept.add(path)
 		}
 	}
-	return slices.DeleteFunc(paths, func(path string) bool { return kept[filepath.Clean(path)] }), nil
+	return slices.DeleteFunc(paths, kept.has), nil
 }
 
 func everythingUnder(root string) (paths []string) {

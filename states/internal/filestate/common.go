@@ -66,6 +66,9 @@ func (a ownerArgs) owner(alias ownerAlias) fileops.Owner {
 	if !fileops.Given(a.User) && alias.Owner != nil {
 		a.User = alias.Owner
 	}
+	if fileops.OnWindows {
+		a.Group = a.User
+	}
 	return fileops.Owner(a)
 }
 
@@ -79,8 +82,29 @@ func needOwner(ctx context.Context, env *module.Env, owner fileops.Owner) error 
 	return err
 }
 
+// needPerms is needOwner that also checks the ACL before anything is made.
+func needPerms(ctx context.Context, env *module.Env, perms fileops.Perms) error {
+	if err := needOwner(ctx, env, perms.Owner); err != nil || env.Test {
+		return err
+	}
+	return perms.CheckACL()
+}
+
+func unixOnly(option string, given bool) error {
+	if given && fileops.OnWindows {
+		return fmt.Errorf("The '%s' option is not supported on Windows", option)
+	}
+	return nil
+}
+
 // completed fills in the minion's user, and the user's own group.
 func completed(ctx context.Context, env *module.Env, owner fileops.Owner) fileops.Owner {
+	if fileops.OnWindows {
+		if value.IsNone(owner.User) {
+			owner.User = fileops.OwnAccount()
+		}
+		return owner
+	}
 	if value.IsNone(owner.User) {
 		owner.User = env.Config.Get("user")
 	}

@@ -87,14 +87,20 @@ func (a copyArgs) copyTo(ctx context.Context, env *module.Env, name string, info
 	if pypath.IsDir(name) && !pypath.IsLink(name) && pypath.Within(pypath.Real(name), pypath.Real(source)) {
 		return failedf(`Failed to copy "%s" to "%s": it would replace its own source`, source, name)
 	}
-	err := fileops.Install(name, func(temp string) error { return duplicate(ctx, env, source, temp, perms) })
+	err := fileops.Install(name, func(temp string) error {
+		err := duplicate(ctx, env, source, temp, perms)
+		if err == nil && fileops.OnWindows {
+			_, err = perms.Enforce(ctx, env, temp)
+		}
+		return err
+	})
 	if err != nil {
 		env.Log.Error("Failed to copy", "source", source, "name", name, "error", err)
 		return failedf(`Failed to copy "%s" to "%s"`, source, name)
 	}
 	// Salt reports how the result differs from a plain copy.
 	changes := value.DictOf(name, source)
-	if !a.Preserve {
+	if !a.Preserve && !fileops.OnWindows {
 		changes.Update(perms.Owner.Differences(ctx, env, fileops.OwnerOfNewFiles(pypath.Dir(name))))
 		if perms.Mode != fileops.ModeFrom(info.Mode()) {
 			changes.Set("mode", perms.Mode.Value())
@@ -111,7 +117,7 @@ func duplicate(ctx context.Context, env *module.Env, source, dest string, perms 
 	if !pypath.IsDir(source) {
 		return fileops.CopyFile(source, dest, opts)
 	}
-	if err := (fileops.Cloning{KeepLinks: true}).Clone(pypath.Real(source), dest); err != nil {
+	if err := (fileops.Cloning{KeepLinks: true}).Clone(pypath.Real(source), dest); err != nil || fileops.OnWindows {
 		return err
 	}
 	if err := fileops.ChownTree(dest, *cmp.Or(opts.Owner, &host.Ownership{UID: -1, GID: -1})); err != nil {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"iter"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -33,18 +34,18 @@ type directoryArgs struct {
 	AllowSymlink   bool          `salt:"allow_symlink,default=True"`
 	ChildrenOnly   bool          `salt:"children_only,default=False"`
 	fileops.WindowsACL
-	_    module.Ignored `salt:"win_inheritance,default=True"`
-	_    module.Ignored `salt:"win_perms_reset,default=False"`
-	_    module.Ignored `salt:"**kwargs"`
-	Mode value.Value    `salt:"mode,optional"`
+	Inheritance *bool          `salt:"win_inheritance,default=True"`
+	ResetPerms  bool           `salt:"win_perms_reset,default=False"`
+	_           module.Ignored `salt:"**kwargs"`
+	Mode        value.Value    `salt:"mode,optional"`
 	ownerAlias
 }
 
 // directory makes a folder and gives it an owner and a mode, with recurse also to all that is in it.
 // With clean it removes what no required state manages.
 func directory(ctx context.Context, env *module.Env, a directoryArgs) (module.Result, error) {
-	if len(a.Name) > 1 {
-		a.Name = module.Path(strings.TrimSuffix(string(a.Name), "/"))
+	if last := len(a.Name) - 1; last > len(filepath.VolumeName(string(a.Name))) && os.IsPathSeparator(a.Name[last]) {
+		a.Name = a.Name[:last]
 	}
 	if a.MaxDepth != nil && a.Clean {
 		return failedf("Cannot specify both max_depth and clean")
@@ -52,10 +53,14 @@ func directory(ctx context.Context, env *module.Env, a directoryArgs) (module.Re
 	f := &folder{directoryArgs: a, path: string(a.Name), changes: value.NewDict()}
 	f.perms = fileops.Perms{
 		Owner: a.owner(a.ownerAlias), Mode: cmp.Or(fileops.ModeOf(a.DirMode), fileops.ModeOf(a.Mode)), FollowSymlinks: a.FollowSymlinks,
+		ACL: fileops.ACL{WindowsACL: a.WindowsACL, Inheritance: a.Inheritance, Reset: a.ResetPerms},
+	}
+	if fileops.OnWindows && a.WinOwner == "" && !fileops.Given(f.perms.User) {
+		f.perms.ACL.WinOwner = value.String(fileops.OwnAccount())
 	}
 	var badRecurse error
 	f.inherited, badRecurse = recursionOf(a.Recurse)
-	if err := cmp.Or(needOwner(ctx, env, f.perms.Owner), needAbsolute(a.Name, "directory"), badRecurse); err != nil {
+	if err := cmp.Or(needPerms(ctx, env, f.perms), needAbsolute(a.Name, "directory"), badRecurse); err != nil {
 		return refused(err)
 	}
 	result, err := f.run(ctx, env)
@@ -111,7 +116,7 @@ func (f *folder) run(ctx context.Context, env *module.Env) (module.Result, error
 	case f.changes.Len() == 0:
 		return unchangedf("The directory %s is in the correct state", f.path)
 	case env.Test:
-		return module.Pending(forecast(f.changes), f.changes), nil
+		return module.Pending(f.forecast(f.changes), f.changes), nil
 	}
 	return f.update(ctx, env, strays)
 }
@@ -160,18 +165,26 @@ func (f *folder) create(ctx context.Context, env *module.Env) (module.Result, er
 	case env.Test && f.changes.Has("backup"):
 		return pendingf(f.changes, "%s would be backed up and replaced with a new directory", f.path)
 	case env.Test:
-		return module.Pending(forecast(created), f.changes), nil
+		return module.Pending(f.forecast(created), f.changes), nil
 	case !f.MakeDirs && !pypath.IsDir(pypath.Dir(f.path)):
 		return module.Result{}, fmt.Errorf("No directory to create %s in", f.path)
 	}
-	err := fileops.MakeDirs(ctx, env, f.path, f.perms.Owner, f.perms.Mode)
+	above := f.perms
+	above.ACL.Reset = false
+	err := above.MakeDirs(ctx, env, f.path)
+	if err == nil && f.ResetPerms {
+		_, err = f.perms.Enforce(ctx, env, f.path)
+	}
 	if !pypath.IsDir(f.path) {
 		f.changes.Delete(f.path)
 	}
 	return module.Changed("", f.changes), err
 }
 
-func forecast(changes *value.Dict) string {
+func (f *folder) forecast(changes *value.Dict) string {
+	if fileops.OnWindows {
+		return `The directory "` + f.path + `" will be changed`
+	}
 	var text strings.Builder
 	text.WriteString("The following files will be changed:\n")
 	for path, lacking := range changes.Fields() {
@@ -184,7 +197,7 @@ func forecast(changes *value.Dict) string {
 
 // descendants yields each path that recurse reaches, with what it should have.
 func (f *folder) descendants() iter.Seq2[string, fileops.Perms] {
-	dirs := fileops.Perms{FollowSymlinks: f.FollowSymlinks}
+	dirs := fileops.Perms{FollowSymlinks: f.FollowSymlinks, ACL: f.perms.ACL}
 	if f.recurses("user") {
 		dirs.User = f.perms.User
 	}
@@ -215,10 +228,15 @@ func (f *folder) descendants() iter.Seq2[string, fileops.Perms] {
 // survey records by path what differs, and returns the paths that clean is to remove.
 func (f *folder) survey(ctx context.Context, env *module.Env) (strays []string, err error) {
 	compare := func(path string, perms fileops.Perms) {
-		if info, err := fileops.Stat(path, f.FollowSymlinks); err == nil {
-			if lacking := perms.Differences(ctx, env, info); lacking.Len() > 0 {
-				f.changes.Set(path, lacking)
-			}
+		info, missing := fileops.Stat(path, f.FollowSymlinks)
+		if missing != nil {
+			return
+		}
+		lacking, failure := perms.Differences(ctx, env, path, info)
+		if err = cmp.Or(err, failure); fileops.OnWindows {
+			f.changes.Update(lacking) // Salt does not say there which path changes
+		} else if lacking.Len() > 0 {
+			f.changes.Set(path, lacking)
 		}
 	}
 	for path, perms := range f.descendants() {
@@ -227,7 +245,7 @@ func (f *folder) survey(ctx context.Context, env *module.Env) (strays []string, 
 	if !f.ChildrenOnly {
 		compare(f.path, f.perms)
 	}
-	if f.Clean {
+	if f.Clean && err == nil {
 		strays, err = findStrays(ctx, env, f.path, nil, f.Require, f.ExcludePat)
 	}
 	for _, path := range strays {

@@ -45,11 +45,11 @@ type managedArgs struct {
 	SkipVerify     bool               `salt:"skip_verify,default=False"`
 	_              module.Unsupported `salt:"selinux,default=None"`
 	fileops.WindowsACL
-	_         module.Ignored     `salt:"win_inheritance,default=True"`
-	_         module.Ignored     `salt:"win_perms_reset,default=False"`
-	VerifySSL bool               `salt:"verify_ssl,default=True"`
-	UseEtag   bool               `salt:"use_etag,default=False"`
-	_         module.Unsupported `salt:"signature,default=None"`
+	Inheritance *bool              `salt:"win_inheritance,default=True"`
+	ResetPerms  bool               `salt:"win_perms_reset,default=False"`
+	VerifySSL   bool               `salt:"verify_ssl,default=True"`
+	UseEtag     bool               `salt:"use_etag,default=False"`
+	_           module.Unsupported `salt:"signature,default=None"`
 	fileops.Signers
 	fileops.Tolerance
 	NewFileDiff bool `salt:"new_file_diff,default=False"`
@@ -72,7 +72,7 @@ func managed(ctx context.Context, env *module.Env, a managedArgs) (module.Result
 func (a *managedArgs) run(ctx context.Context, env *module.Env) (module.Result, error) {
 	file := a.file()
 	template, err := a.template(env)
-	if err := cmp.Or(a.checkOrigins(), err); err != nil {
+	if err := cmp.Or(unixOnly("mode", !value.IsNone(a.Mode)), unixOnly("attrs", a.Attrs != nil), a.checkOrigins(), err); err != nil {
 		return module.Result{}, err
 	}
 	if file.Content, err = a.literalContent(ctx, env, template); err != nil {
@@ -81,7 +81,7 @@ func (a *managedArgs) run(ctx context.Context, env *module.Env) (module.Result, 
 	if !a.Create && !pypath.IsFile(file.Name) {
 		return unchangedf("File %s is not present and is not set for creation", a.Name)
 	}
-	if err := cmp.Or(needOwner(ctx, env, file.Owner), needAbsolute(a.Name, "managed")); err != nil {
+	if err := cmp.Or(needPerms(ctx, env, file.Perms), needAbsolute(a.Name, "managed")); err != nil {
 		return module.Result{}, err
 	}
 	if pypath.IsDir(file.Name) {
@@ -105,6 +105,7 @@ func (a *managedArgs) file() *fileops.Managed {
 		Check:       fileops.CheckCommand{Command: a.CheckCmd, TempDir: a.TempDir, TempExt: a.TempExt},
 		ShowChanges: a.ShowChanges, NewFileDiff: a.NewFileDiff,
 	}
+	file.ACL = fileops.ACL{WindowsACL: a.WindowsACL, Inheritance: a.Inheritance, Reset: a.ResetPerms}
 	if !isKeep(a.Mode) {
 		file.Mode = fileops.ModeOf(a.Mode)
 	}

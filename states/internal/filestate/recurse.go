@@ -35,9 +35,9 @@ type recurseArgs struct {
 	KeepSymlinks  bool        `salt:"keep_symlinks,default=False"`
 	ForceSymlinks bool        `salt:"force_symlinks,default=False"`
 	fileops.WindowsACL
-	_      module.Ignored `salt:"win_inheritance,default=True"`
-	Merge  bool           `salt:"merge,default=False"`
-	Others *value.Dict    `salt:"**kwargs"`
+	Inheritance *bool       `salt:"win_inheritance,default=True"`
+	Merge       bool        `salt:"merge,default=False"`
+	Others      *value.Dict `salt:"**kwargs"`
 	ownerAlias
 }
 
@@ -47,9 +47,13 @@ func recurse(ctx context.Context, env *module.Env, a recurseArgs) (module.Result
 	if a.Others.Has("mode") {
 		return failedf("'mode' is not allowed in 'file.recurse'. Please use 'file_mode' and 'dir_mode'.")
 	}
+	if fileops.OnWindows && (!value.IsNone(a.DirMode) || !value.IsNone(a.FileMode) || !value.IsNone(a.SymMode)) {
+		return failedf("mode management is not supported on Windows")
+	}
 	root, owner := string(a.Name), a.owner(a.ownerAlias)
 	a.ownerArgs = ownerArgs(owner)
-	if err := cmp.Or(needOwner(ctx, env, owner), needAbsolute(a.Name, "recurse")); err != nil {
+	perms := fileops.Perms{Owner: owner, Mode: fileops.ModeOf(a.DirMode), ACL: fileops.ACL{WindowsACL: a.WindowsACL, Inheritance: a.Inheritance}}
+	if err := cmp.Or(needPerms(ctx, env, perms), needAbsolute(a.Name, "recurse")); err != nil {
 		return refused(err)
 	}
 	wanted, err := a.tree(ctx, env)
@@ -63,7 +67,7 @@ func recurse(ctx context.Context, env *module.Env, a recurseArgs) (module.Result
 		return refused(err)
 	}
 	if !env.Test {
-		if err := fileops.MakeDirs(ctx, env, root, owner, fileops.ModeOf(a.DirMode)); err != nil {
+		if err := perms.MakeDirs(ctx, env, root); err != nil {
 			return refused(err)
 		}
 	}
@@ -90,6 +94,7 @@ func (a *recurseArgs) copyTree(ctx context.Context, env *module.Env, wanted *tre
 		}
 		all.add(path)(directory(ctx, env, directoryArgs{
 			Name: module.Path(path), ownerArgs: a.ownerArgs, DirMode: a.DirMode, MakeDirs: true, AllowSymlink: true,
+			WindowsACL: fileops.WindowsACL{WinOwner: a.WinOwner},
 		}))
 	}
 	for _, path := range sortedKeys(wanted.files) {

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"pinch/internal/fileops"
-	"pinch/internal/host"
 	"pinch/internal/module"
 	"pinch/internal/pypath"
 	"pinch/internal/value"
@@ -24,10 +23,10 @@ type symlinkArgs struct {
 	ownerArgs
 	Mode value.Value `salt:"mode,default=None"`
 	fileops.WindowsACL
-	_            module.Ignored `salt:"win_inheritance,default=None"`
-	Atomic       bool           `salt:"atomic,default=False"`
-	OnlyRename   bool           `salt:"disallow_copy_and_unlink,default=False"`
-	InheritOwner bool           `salt:"inherit_user_and_group,default=False"`
+	Inheritance  *bool `salt:"win_inheritance,default=None"`
+	Atomic       bool  `salt:"atomic,default=False"`
+	OnlyRename   bool  `salt:"disallow_copy_and_unlink,default=False"`
+	InheritOwner bool  `salt:"inherit_user_and_group,default=False"`
 	// Only a broken link would make a difference, and links are dealt with first.
 	_ module.Ignored `salt:"follow_symlinks,default=True"`
 	_ module.Ignored `salt:"**kwargs"`
@@ -53,7 +52,8 @@ func symlink(ctx context.Context, env *module.Env, a symlinkArgs) (module.Result
 	case a.inPlace():
 		return ownLink(ctx, env, name, owner)
 	}
-	if err := fileops.MakeDirs(ctx, env, dir, owner, fileops.ModeOf(a.Mode)); err != nil {
+	above := fileops.Perms{Owner: owner, Mode: fileops.ModeOf(a.Mode), ACL: fileops.ACL{WindowsACL: a.WindowsACL, Inheritance: a.Inheritance}}
+	if err := above.MakeDirs(ctx, env, dir); err != nil {
 		return refused(err)
 	}
 	if err := a.makeRoom(); err != nil {
@@ -76,6 +76,9 @@ func (a symlinkArgs) inPlace() bool {
 
 func (a symlinkArgs) linkOwner(ctx context.Context, env *module.Env) fileops.Owner {
 	owner := a.owner(a.ownerAlias)
+	if fileops.OnWindows && a.WinOwner != "" {
+		owner.User = value.Str(a.WinOwner)
+	}
 	if info, err := os.Lstat(string(a.Name)); a.InheritOwner && err == nil && fileops.IsLink(info) {
 		current := fileops.OwnerFrom(ctx, env, info)
 		if value.IsNone(owner.User) {
@@ -129,10 +132,17 @@ func (a symlinkArgs) preview(ctx context.Context, env *module.Env, owner fileops
 		return module.Failedf("File or directory exists where the symlink %s should be. Did you mean to use force?", name)
 	case !a.inPlace():
 		return module.Pending("Link "+name+" target is set to be changed to "+a.Target, value.DictOf("change", name))
-	case owner.Differences(ctx, env, host.OwnerOf(info)).Len() == 0:
+	}
+	if lacking, err := (fileops.Perms{Owner: owner}).Differences(ctx, env, name, info); err != nil {
+		return module.Failed(err.Error())
+	} else if lacking.Len() == 0 {
 		return module.Unchanged("The symlink " + name + " is present")
 	}
 	current := fileops.OwnerFrom(ctx, env, info).String()
+	if fileops.OnWindows {
+		account, _ := env.Call(ctx, "file.get_user", name, false) // a broken link has None
+		current = value.String(value.OrNone(account))
+	}
 	return module.Pending("The symlink "+name+" is present, but the ownership of the symlink would be changed from "+
 		current+" to "+owner.String(), value.DictOf("ownership", current))
 }

@@ -170,7 +170,7 @@ func (t *tree) eachFree(from serverDir, entries []string, visit func(remote, loc
 }
 
 func (t *tree) taken(local string) bool {
-	if t.parents[local] {
+	if t.parents.has(local) {
 		return true
 	}
 	for ; local != filepath.Dir(local); local = filepath.Dir(local) {

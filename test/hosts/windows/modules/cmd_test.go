@@ -37,12 +37,25 @@ func TestCmdExe(t *testing.T) {
 
 	m.write(m.path("oem.txt"), "caf\x82")
 	m.write(m.path("utf8.txt"), "café")
-	m.write(m.path("cyrillic.txt"), "\xa4\xa0")
 	m.returns("café", "cmd.run", "type oem.txt", module.Kw("cwd", m.root))
 	m.returns("café", "cmd.run", "type utf8.txt", module.Kw("cwd", m.root))
-	if underWine() { // the console that it makes up for a Unix shell has no code page
-		_, _, _ = windows.NewLazySystemDLL("kernel32.dll").NewProc("FreeConsole").Call()
+}
+
+// TestCodePage runs itself again with a hidden console, as a job has. Wine gives a Unix shell's child none.
+func TestCodePage(t *testing.T) {
+	if page, _ := windows.GetConsoleCP(); windows.SetConsoleCP(page) != nil {
+		if os.Getenv("PINCH_TEST_AGAIN") != "" {
+			t.Fatal("there is still no console")
+		}
+		self, _ := os.Executable()
+		out, err := host.Run(t.Context(), host.Command{Argv: []string{self, "-test.run=^TestCodePage$"}, Env: []string{"PINCH_TEST_AGAIN=1"}})
+		if err != nil || out.Code != 0 {
+			t.Fatal(err, out.Stdout, out.Stderr)
+		}
+		return
 	}
+	m := newMinion(t)
+	m.write(m.path("cyrillic.txt"), "\xa4\xa0")
 	m.returns("да", "cmd.run", "type cyrillic.txt", module.Kw("cwd", m.root, "windows_codepage", 866))
 	if got := value.String(m.call("cmd.run", "chcp", module.Kw("windows_codepage", 866))); !strings.HasSuffix(got, "866") {
 		t.Errorf("chcp says %q", got)
