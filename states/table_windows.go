@@ -4,8 +4,8 @@ import (
 	"pinch/internal/module"
 	"pinch/states/internal/regstate"
 	"pinch/states/internal/userstate"
-	"pinch/states/internal/winsystemstate"
 	"pinch/states/internal/winpathstate"
+	"pinch/states/internal/winsystemstate"
 )
 
 // platformTable comes first, so its functions win over portable ones of the same name.
