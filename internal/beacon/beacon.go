@@ -45,11 +45,11 @@ type kind struct {
 
 func kinds() []kind {
 	all := []kind{
-		{"diskusage", "ps.disk_usage", newDiskUsage},
+		{"diskusage", probesNeed, newDiskUsage},
 		{"log", "", newLog},
-		{"memusage", "ps.virtual_memory", newMemUsage},
+		{"memusage", probesNeed, newMemUsage},
 		{"pkg", "pkg.latest_version", newPackages},
-		{"ps", "ps.pgrep", newProcesses},
+		{"ps", probesNeed, newProcesses},
 		{"service", "service.status", newServices},
 		{"status", "", newStatus},
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"pinch/internal/module"
-	"pinch/internal/pyre"
 	"pinch/internal/value"
 )
 
@@ -24,11 +23,11 @@ func newProcesses(s settings) (watcher, error) {
 
 func (w processes) poll(ctx context.Context, env *module.Env, emit emitFunc) error {
 	for name, condition := range w.wanted.Fields() {
-		pids, err := env.Call(ctx, "ps.pgrep", "^"+pyre.Escape(name)+"$", module.Kw("pattern_is_regex", true))
+		running, err := isRunning(ctx, env, name)
 		if err != nil {
 			return err
 		}
-		switch running, condition := value.Truth(pids), value.String(condition); {
+		switch condition := value.String(condition); {
 		case running && condition == "running":
 			emit(value.DictOf(name, "Running"))
 		case !running && condition == "stopped":

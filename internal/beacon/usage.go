@@ -49,19 +49,16 @@ func mountPattern(pattern string, onWindows bool) (*pyre.Regexp, error) {
 }
 
 func (limits diskUsage) poll(ctx context.Context, env *module.Env, emit emitFunc) error {
-	partitions, err := env.Call(ctx, "ps.disk_partitions", true)
+	mounts, err := mountPoints(ctx, env)
 	if err != nil {
 		return err
 	}
 	for _, limit := range limits {
-		for _, partition := range value.Listify(partitions) {
-			fields, _ := partition.(*value.Dict)
-			mount := fields.GetStr("mountpoint")
+		for _, mount := range mounts {
 			if match, _ := limit.mounts.Match(mount); match == nil {
 				continue
 			}
-			usage, err := dictFrom(env.Call(ctx, "ps.disk_usage", mount))
-			if percent, _ := number(usage.Get("percent")); err != nil {
+			if percent, err := diskPercent(ctx, env, mount); err != nil {
 				env.Log.Warn("Could not measure a mount", "mount", mount, "error", err)
 			} else if percent >= limit.percent {
 				emit(value.DictOf("diskusage", percent, "mount", mount))
@@ -86,8 +83,8 @@ func newMemUsage(s settings) (watcher, error) {
 }
 
 func (limit memUsage) poll(ctx context.Context, env *module.Env, emit emitFunc) error {
-	memory, err := dictFrom(env.Call(ctx, "ps.virtual_memory"))
-	if percent, _ := number(memory.Get("percent")); err == nil && percent >= float64(limit) {
+	percent, err := memoryPercent(ctx, env)
+	if err == nil && percent >= float64(limit) {
 		emit(value.DictOf("memusage", percent))
 	}
 	return err
