@@ -19,9 +19,9 @@ func platformTable() []module.Provider {
 	return []module.Provider{
 		// Sorted by name.
 		{Name: "cmd", Funcs: cmdmod.WindowsFuncs},
-		{Name: "group", Funcs: wingroupmod.Funcs},
-		{Name: "pkg", Funcs: winpkgmod.Funcs},
-		{Name: "service", Funcs: winservicemod.Funcs},
+		{Name: "group", Funcs: wingroupmod.Funcs, Files: []string{"win_groupadd"}},
+		{Name: "pkg", Funcs: winpkgmod.Funcs, Files: []string{"win_pkg"}},
+		{Name: "service", Funcs: winservicemod.Funcs, Files: []string{"win_service"}},
 		{Name: "reg", Funcs: regmod.Funcs},
 		{Name: "shadow", Funcs: winshadowmod.Funcs},
 		{Name: "system", Funcs: winsystemmod.Funcs},
@@ -30,5 +30,8 @@ func platformTable() []module.Provider {
 		{Name: "service", Funcs: winservicemod.Funcs},
 		{Name: "reg", Funcs: regmod.Funcs},
 		{Name: "win_path", Funcs: winpathmod.Funcs},
+		{Name: "shadow", Funcs: winshadowmod.Funcs, Files: []string{"win_shadow"}},
+		{Name: "system", Funcs: winsystemmod.Funcs, Files: []string{"win_system"}},
+		{Name: "user", Funcs: winusermod.Funcs, Files: []string{"win_useradd"}},
 	}
 }
