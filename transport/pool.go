@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	// maxConnections keeps a burst of returns from using up file descriptors, here and on the master.
-	maxConnections = 32
+	// maxConnections keeps a burst of returns from using up file descriptors, here and on the master, and memory:
+	// with libzmq each request in flight holds a thread. A master has five workers by default, so more would only wait.
+	maxConnections = 8
 	maxIdle        = 2
 )
 
