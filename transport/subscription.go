@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha1"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -161,7 +162,15 @@ func (s *Subscription) redial() socket {
 // a sign-in from the whole fleet at its first job.
 func (s *Subscription) greet(stale *session) {
 	opts := &s.client.opts
-	if _, err := s.client.renew(s.life, stale); err != nil && s.life.Err() == nil {
+	_, err := s.client.renew(s.life, stale)
+	// A master that is starting opens its publisher before its request port.
+	for began := time.Now(); errors.Is(err, ErrNotDelivered) && s.Connected() && time.Since(began) < opts.SignInTimeout; {
+		if sleep(s.life, retryDelay(time.Since(began))) != nil {
+			return
+		}
+		_, err = s.client.renew(s.life, stale)
+	}
+	if err != nil && s.life.Err() == nil {
 		opts.Log.Warn("Cannot sign in after reconnecting", "master", opts.Master, "error", err)
 	}
 	select {
