@@ -25,11 +25,15 @@ func (l *link) deliver(ctx context.Context, load *value.Dict) bool {
 	return err == nil
 }
 
-// conclude answers for a job in the background. Its record stays if the answer is not safe, for the next daemon.
+// conclude answers for a job in the background, and holds the answer while the master is away and the disk full.
+// The record stays if the daemon stops first, for the next one.
 func (d *Daemon) conclude(ctx context.Context, record job.Record, load *value.Dict) {
 	d.pending.Go(func() {
-		if l := d.linkTo(record.Master); record.Master != "" && l.client != nil && !l.deliver(ctx, load) {
-			return
+		var outage backoff
+		for l := d.linkTo(record.Master); record.Master != "" && l.client != nil && !l.deliver(ctx, load); {
+			if !sleep(ctx, outage.next()) {
+				return
+			}
 		}
 		if err := d.Records().Remove(record.ID()); err != nil {
 			d.Log.Warn("Could not remove a job's record", "jid", record.ID(), "error", err)
