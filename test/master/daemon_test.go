@@ -24,6 +24,7 @@ func TestTheDaemon(t *testing.T) {
 	t.Parallel()
 	// One subtest revokes its key, which must not make the others' minions sign in again.
 	master := lab.StartMaster(t, "3008", lab.Config{"auto_accept": true, "rotate_aes_key": false})
+	defer startNetworkFaults(t, master)()
 	for name, test := range map[string]func(*testing.T, *lab.Master){
 		"refresh":             testRefresh,
 		"salt-call":           testSaltCall,

@@ -5,7 +5,6 @@ package master_test
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"syscall"
@@ -22,6 +21,13 @@ func (j heldJob) awaitShellGone() {
 	lab.Eventually(j.minion.t, "the job's shell to end", func() bool { _, alive := host.FindProcess(pid); return !alive })
 }
 
+func (j heldJob) expectOnce() {
+	j.minion.t.Helper()
+	if runs, returns := len(j.runs()), len(j.minion.returns(j.jid)); runs != 1 || returns != 1 {
+		j.minion.t.Errorf("%s on %s: %d runs, %d returns", j.name, j.minion.id, runs, returns)
+	}
+}
+
 func (m *minion) awaitNoRecords() {
 	lab.Eventually(m.t, "the job records to go", func() bool {
 		records, _ := os.ReadDir(m.path("cache/pinch/jobs"))
@@ -36,6 +42,7 @@ func testSignals(t *testing.T, master *lab.Master) {
 		t.Errorf("running: %s", value.Repr(value.Tuple(running)))
 	}
 
+	shot := m.startHeld("shot")
 	m.expect(fmt.Sprintf("Signal 9 sent to job %s at pid %d", killed.jid, killed.workerPID()), "saltutil.kill_job", killed.jid)
 	m.call("saltutil.term_job", termed.jid)
 	m.call("saltutil.signal_job", crashed.jid, int(syscall.SIGABRT))
@@ -43,10 +50,14 @@ func testSignals(t *testing.T, master *lab.Master) {
 		m.expectEnd(job.jid, 1, how)
 		job.awaitShellGone()
 	}
+	must(t, syscall.Kill(shot.workerPID(), syscall.SIGKILL))
+	m.expectEnd(shot.jid, 1, "The job did not finish")
+	shot.release()
 	spared.release()
 	m.expectEnd(spared.jid, 0, "finished")
 	m.awaitNoRecords()
 	m.expect([]any{}, "saltutil.running")
+	shot.expectOnce()
 }
 
 func testQueue(t *testing.T, master *lab.Master) {
@@ -87,11 +98,8 @@ func testJobsOutliveTheDaemon(t *testing.T, master *lab.Master) {
 	m.expectEnd(adopted.jid, 0, "finished")
 	m.awaitNoRecords()
 	m.expect("later", "cmd.run", "sleep 1; echo later")
-	for _, job := range []heldJob{alone, adopted} {
-		if len(job.runs()) != 1 || len(m.returns(job.jid)) != 1 {
-			t.Errorf("%s: %d runs, %d returns", job.name, len(job.runs()), len(m.returns(job.jid)))
-		}
-	}
+	alone.expectOnce()
+	adopted.expectOnce()
 }
 
 // testJobsLostWithTheDaemon is what a power cut looks like from the next boot.
@@ -113,19 +121,38 @@ func testJobsLostWithTheDaemon(t *testing.T, master *lab.Master) {
 }
 
 func testFlood(t *testing.T, master *lab.Master) {
-	m := startMinion(t, master, "flood", nil)
+	metrics := lab.MetricsAddress(t)
+	m := startMinion(t, master, "flood", lab.Config{"metrics_address": metrics})
+	m.expect(true, "test.ping")
+	before := m.Usage(t, metrics)
 	// While the daemon is stopped the pings pile up, and then all arrive at once.
 	must(t, m.Signal(syscall.SIGSTOP))
 	var jids []string
-	for range 100 {
+	for range 300 {
 		jids = append(jids, m.publish("test.ping"))
 	}
 	must(t, m.Signal(syscall.SIGCONT))
 	for _, jid := range jids {
 		m.expectEnd(jid, 0, "True")
 	}
-	if count := len(master.Events("salt/job/*/ret/flood")); count != len(jids) {
-		t.Errorf("%d returns to %d pings", count, len(jids))
+	if count := len(master.Events("salt/job/*/ret/flood")); count != 1+len(jids) {
+		t.Errorf("%d returns to %d pings", count, 1+len(jids))
+	}
+	m.awaitUsage(metrics, before)
+}
+
+// awaitUsage waits for the daemon to hold no more than before, but for its idle connections and the garbage that Go
+// lets gather between collections.
+func (m *minion) awaitUsage(metrics string, before lab.Usage) {
+	m.t.Helper()
+	now := before
+	defer func() { m.t.Logf("%s held %+v, and now %+v", m.id, before, now) }()
+	lab.Eventually(m.t, "the daemon to let go of goroutines and descriptors", func() bool {
+		now = m.Usage(m.t, metrics)
+		return now.Goroutines <= before.Goroutines+4 && now.Descriptors <= before.Descriptors+8
+	})
+	if now.Anonymous > before.Anonymous+24<<10 {
+		m.t.Error("its memory has grown")
 	}
 }
 
@@ -140,7 +167,7 @@ func testOversizedReturn(t *testing.T, master *lab.Master) {
 	}
 }
 
-// testUnwritableCache stands for a full disk: no record can be written, and yet the minion can be used.
+// testUnwritableCache needs no root, unlike a full disk: no record can be written, and yet the minion can be used.
 func testUnwritableCache(t *testing.T, master *lab.Master) {
 	m := newMinion(t, master, "no-cache", nil)
 	lab.WriteFile(t, m.path("cache/pinch"), "a file where the folder should be")
@@ -149,38 +176,4 @@ func testUnwritableCache(t *testing.T, master *lab.Master) {
 	m.call("saltutil.kill_job", job.jid)
 	m.expectEnd(job.jid, 1, "signal: killed")
 	m.expect("works", "cmd.run", "echo works")
-}
-
-func TestReturnsSurviveAMasterOutage(t *testing.T) {
-	t.Parallel()
-	master := lab.StartMaster(t, "3008", lab.Config{"auto_accept": true})
-	stays, restarts := startMinion(t, master, "stays", nil), startMinion(t, master, "restarts", nil)
-	jobs := []heldJob{stays.startHeld("job"), restarts.startHeld("job")}
-	spooled := func(m *minion) int {
-		files, _ := filepath.Glob(m.path("cache/pinch/spool/*.ret"))
-		return len(files)
-	}
-
-	master.Stop(t)
-	for _, job := range jobs {
-		job.release()
-		lab.Eventually(t, "the return to be spooled", func() bool { return spooled(job.minion) == 1 })
-	}
-	restarts.Kill()
-	restarts.launch()
-	restarts.awaitLog("Not signed in")
-	master.Start(t)
-
-	lab.Eventually(t, "the second start", func() bool { return len(restarts.startEvents()) == 2 })
-	for _, job := range jobs {
-		m := job.minion
-		m.expectEnd(job.jid, 0, "finished")
-		lab.Eventually(t, "an empty spool", func() bool { return spooled(m) == 0 })
-	}
-	// A job that is published while the subscription is down is gone, so ask until one arrives.
-	lab.Eventually(t, "a job under the master's new key", func() bool {
-		stays.publish("cmd.run", "echo back")
-		return len(master.Events("salt/job/*/ret/stays")) > len(stays.returns(jobs[0].jid))
-	})
-	stays.expect("last", "cmd.run", "sleep 1; echo last")
 }
