@@ -6,7 +6,7 @@ LDFLAGS = -s -w -X pinch/internal/version.Pinch=$(VERSION)
 # The packages whose tests depend on the socket back end, and so run on both.
 SOCKET_TESTS = ./transport/... ./test/wire/... ./test/master/...
 
-.PHONY: build install dist demo test test-hosts bench lint clean
+.PHONY: build install dist demo test test-hosts bench soak lint clean
 
 build:
 	@[ "$$(go env CGO_ENABLED)" = 0 ] || scripts/need libzmq
@@ -49,6 +49,10 @@ test-hosts:
 bench:
 	@scripts/need python
 	CGO_ENABLED=0 go test -trimpath -tags bench -timeout 90m -count 1 -v ./test/bench -run 'Bench/$(PARTS)'
+
+soak:
+	@scripts/need libzmq python
+	go test -trimpath -count 1 -timeout 0 -v -tags soak ./test/soak -jobs $(or $(JOBS),10000)
 
 lint:
 	@scripts/need libzmq python
