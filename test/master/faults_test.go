@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"pinch/internal/host"
 	"pinch/internal/value"
@@ -125,15 +126,19 @@ func testFlood(t *testing.T, master *lab.Master) {
 	m := startMinion(t, master, "flood", lab.Config{"metrics_address": metrics})
 	m.expect(true, "test.ping")
 	before := m.Usage(t, metrics)
-	// While the daemon is stopped the pings pile up, and then all arrive at once.
-	must(t, m.Signal(syscall.SIGSTOP))
 	var jids []string
-	for range 300 {
-		jids = append(jids, m.publish("test.ping"))
-	}
-	must(t, m.Signal(syscall.SIGCONT))
-	for _, jid := range jids {
-		m.expectEnd(jid, 0, "True")
+	for len(jids) < 300 {
+		// While the daemon is stopped the pings pile up, and then all arrive at once. A slow machine gets several
+		// bursts, since the master hangs up on a minion that misses its heartbeats.
+		must(t, m.Signal(syscall.SIGSTOP))
+		first := len(jids)
+		for stopped := time.Now(); len(jids) < 300 && time.Since(stopped) < 10*time.Second; {
+			jids = append(jids, m.publish("test.ping"))
+		}
+		must(t, m.Signal(syscall.SIGCONT))
+		for _, jid := range jids[first:] {
+			m.expectEnd(jid, 0, "True")
+		}
 	}
 	if count := len(master.Events("salt/job/*/ret/flood")); count != 1+len(jids) {
 		t.Errorf("%d returns to %d pings", count, 1+len(jids))
