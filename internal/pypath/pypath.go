@@ -73,6 +73,11 @@ func anchored(path string) string {
 	if filepath.IsAbs(path) {
 		return path
 	}
+	if separator != "/" { // \a and C:a are relative to other folders than the current one
+		if full, err := filepath.Abs(path); err == nil {
+			return full
+		}
+	}
 	cwd, _ := os.Getwd()
 	return Join(cwd, path)
 }

@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"strconv"
-	"strings"
 	"time"
 
 	"pinch/internal/fileops"
@@ -50,7 +49,7 @@ func (a linesArgs) lines() []string {
 // write replaces the content of a file with lines.
 func write(_ context.Context, _ *module.Env, a linesArgs) (value.Value, error) {
 	lines := a.lines()
-	err := host.WriteFile(string(a.Path), []byte(strings.ReplaceAll(textedit.Terminated(lines, "\n"), "\n", textedit.Newline(""))), host.WriteOptions{FollowSymlinks: true})
+	err := host.WriteFile(string(a.Path), []byte(textedit.Terminated(lines, "\n")), host.WriteOptions{FollowSymlinks: true})
 	return value.Str(fmt.Sprintf(`Wrote %d lines to "%s"`, len(lines), a.Path)), fileops.Worded(err)
 }
 

@@ -113,6 +113,8 @@ func (f *folder) run(ctx context.Context, env *module.Env) (module.Result, error
 	case err != nil:
 		f.changes = nil
 		return module.Result{}, err
+	case f.changes.Len() == 0 && fileops.OnWindows && !env.Test:
+		return unchangedf("Directory %s is in the correct state", f.path)
 	case f.changes.Len() == 0:
 		return unchangedf("The directory %s is in the correct state", f.path)
 	case env.Test:

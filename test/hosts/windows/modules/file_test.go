@@ -42,7 +42,7 @@ func TestFileContentAndLineEndings(t *testing.T) {
 	m.holds("rendered", "Windows\r\nB\r\nc\r\n")
 	m.converges("file.managed", `{name: '$ROOT\rendered', source: '$ROOT\plain', backup: minion, check_cmd: cmd /c type}`)
 	m.call("file.write", m.path("written"), "a", "b")
-	m.holds("written", "a\r\nb\r\n")
+	m.holds("written", "a\nb\n")
 	m.converges("file.serialize", `{name: '$ROOT\data', dataset: {a: 1}, serializer: json, mode: 444}`)
 	m.converges("file.copy", `{name: '$ROOT\copy', source: '$ROOT\new'}`)
 	m.has(m.call("file.get_attributes", m.path("copy")), "{directory: true, readonly: false}")
