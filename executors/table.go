@@ -121,7 +121,7 @@ func portableTable() []module.Provider {
 		{Name: "slsutil", Funcs: slsutilmod.Funcs},
 		{Name: "ssh", Funcs: sshmod.Funcs},
 		{Name: "state", Funcs: statemod.Funcs},
-		{Name: "status", Funcs: statusmod.Funcs},
+		{Name: "status", Funcs: statusmod.Funcs, Available: procfs.Available},
 		{Name: "sys", Funcs: sysmod.Funcs, Files: []string{"sysmod"}},
 		{Name: "sysctl", Funcs: sysctlmod.Funcs, Available: systool.OnLinux, Files: []string{"linux_sysctl"}},
 		{Name: "system", Funcs: systemmod.Funcs, Available: procfs.Available},

@@ -1,12 +1,17 @@
 package executors
 
 import (
+	"pinch/executors/internal/chocolateymod"
 	"pinch/executors/internal/cmdmod"
 	"pinch/executors/internal/filemod"
+	"pinch/executors/internal/networkmod"
 	"pinch/executors/internal/regmod"
+	"pinch/executors/internal/statusmod"
+	"pinch/executors/internal/windiskmod"
 	"pinch/executors/internal/wingroupmod"
 	"pinch/executors/internal/winpathmod"
 	"pinch/executors/internal/winpkgmod"
+	"pinch/executors/internal/winpsmod"
 	"pinch/executors/internal/winservicemod"
 	"pinch/executors/internal/winshadowmod"
 	"pinch/executors/internal/winsystemmod"
@@ -18,16 +23,22 @@ import (
 func platformTable() []module.Provider {
 	return []module.Provider{
 		// Sorted by name.
+		{Name: "chocolatey", Funcs: chocolateymod.Funcs},
 		{Name: "cmd", Funcs: cmdmod.WindowsFuncs},
 		{Name: "group", Funcs: wingroupmod.Funcs, Files: []string{"win_groupadd"}},
 		{Name: "pkg", Funcs: winpkgmod.Funcs, Files: []string{"win_pkg"}},
 		{Name: "service", Funcs: winservicemod.Funcs, Files: []string{"win_service"}},
 		{Name: "file", Funcs: filemod.WindowsFuncs},
+		{Name: "disk", Funcs: windiskmod.Funcs},
 		{Name: "group", Funcs: wingroupmod.Funcs},
+		{Name: "network", Funcs: networkmod.WindowsFuncs},
 		{Name: "pkg", Funcs: winpkgmod.Funcs},
+		{Name: "ps", Funcs: winpsmod.Funcs},
+		{Name: "service", Funcs: winservicemod.Funcs},
 		{Name: "reg", Funcs: regmod.Funcs},
 		{Name: "service", Funcs: winservicemod.Funcs},
 		{Name: "shadow", Funcs: winshadowmod.Funcs},
+		{Name: "status", Funcs: statusmod.WindowsFuncs},
 		{Name: "system", Funcs: winsystemmod.Funcs},
 		{Name: "user", Funcs: winusermod.Funcs},
 		{Name: "win_path", Funcs: winpathmod.Funcs},

@@ -2,6 +2,7 @@ package states
 
 import (
 	"pinch/internal/module"
+	"pinch/states/internal/chocolateystate"
 	"pinch/states/internal/regstate"
 	"pinch/states/internal/userstate"
 	"pinch/states/internal/winpathstate"
@@ -12,6 +13,7 @@ import (
 func platformTable() []module.Provider {
 	return []module.Provider{
 		// Sorted by name.
+		{Name: "chocolatey", Funcs: chocolateystate.Funcs},
 		{Name: "reg", Funcs: regstate.Funcs},
 		{Name: "system", Funcs: winsystemstate.Funcs},
 		{Name: "user", Funcs: userstate.WindowsFuncs},

@@ -3,12 +3,16 @@
 package wininfo
 
 import (
+	"cmp"
+	"context"
 	"encoding/binary"
 	"math"
 	"time"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
+
+	"pinch/internal/poll"
 )
 
 // ProcessorKey describes the first processor.
@@ -141,3 +145,23 @@ func ReadCPUTimes() ([]CPUTimes, error) {
 
 // seconds reads a duration in the system's unit of 100 nanoseconds.
 func seconds(ticks int64) float64 { return float64(ticks) / 1e7 }
+
+// WatchCPUs returns the times that each processor spends in the next seconds.
+func WatchCPUs(ctx context.Context, interval float64) ([]CPUTimes, error) {
+	before, err := ReadCPUTimes()
+	if err = cmp.Or(err, poll.Sleep(ctx, interval)); err != nil {
+		return nil, err
+	}
+	spent, err := ReadCPUTimes()
+	for i := range min(len(before), len(spent)) {
+		spent[i] = spent[i].Plus(-1, before[i])
+	}
+	return spent, err
+}
+
+// Activity counts the switches between threads and the system calls since the host started, modulo 2³².
+func Activity() (switches, calls int, err error) {
+	var counters [256]uint32 // SYSTEM_PERFORMANCE_INFORMATION, which grows with each release
+	err = windows.NtQuerySystemInformation(windows.SystemPerformanceInformation, unsafe.Pointer(&counters), uint32(unsafe.Sizeof(counters)), nil)
+	return int(counters[74]), int(counters[77]), err
+}

@@ -1,4 +1,4 @@
-// Package networkmod is Salt's network execution module for Linux.
+// Package networkmod is Salt's network execution module.
 package networkmod
 
 import "pinch/internal/module"

@@ -63,6 +63,8 @@ func (t *transaction) versionsToRemove(target pkgspec.Target) []string {
 	case target.Version == "" || target.Version == latest && t.db.definition(name, latest) != nil:
 	case slices.Contains(installed, target.Version):
 		installed = []string{target.Version}
+	case t.db.definition(name, target.Version) == nil && t.db.definition(name, latest) == nil:
+		installed = []string{target.Version} // to be noted below
 	default:
 		t.note(name, "current", target.Version+" not installed")
 		return nil
