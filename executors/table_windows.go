@@ -34,7 +34,6 @@ func platformTable() []module.Provider {
 		{Name: "network", Funcs: networkmod.WindowsFuncs},
 		{Name: "pkg", Funcs: winpkgmod.Funcs},
 		{Name: "ps", Funcs: winpsmod.Funcs},
-		{Name: "service", Funcs: winservicemod.Funcs},
 		{Name: "reg", Funcs: regmod.Funcs},
 		{Name: "service", Funcs: winservicemod.Funcs},
 		{Name: "shadow", Funcs: winshadowmod.Funcs},

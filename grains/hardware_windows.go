@@ -18,7 +18,9 @@ import (
 func firmware(context.Context, *system) (*value.Dict, error) {
 	const uefi = 2
 	var kind uint32
-	_, _, _ = wininfo.Kernel32("GetFirmwareType").Call(uintptr(unsafe.Pointer(&kind)))
+	if get := wininfo.Kernel32("GetFirmwareType"); get.Find() == nil {
+		_, _, _ = get.Call(uintptr(unsafe.Pointer(&kind))) // a failure leaves it unknown
+	}
 	grains := firmwareGrains(wininfo.ReadFirmware())
 	grains.Set("efi", kind == uefi)
 	grains.Set("efi-secure-boot", wininfo.Number(`SYSTEM\CurrentControlSet\Control\SecureBoot\State`, "UEFISecureBootEnabled") == 1)

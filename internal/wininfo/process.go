@@ -124,6 +124,32 @@ func (p Process) CommandLine() (line string) {
 		err := windows.NtQueryInformationProcess(handle, windows.ProcessCommandLineInformation, unsafe.Pointer(&buffer[0]), uint32(2*len(buffer)), nil)
 		if err == nil {
 			line = textOf(*(*windows.NTUnicodeString)(unsafe.Pointer(&buffer[0])))
+		} else if errors.Is(err, windows.STATUS_INVALID_INFO_CLASS) || errors.Is(err, windows.STATUS_NOT_IMPLEMENTED) {
+			line = p.storedCommandLine()
+		}
+		return err
+	})
+	return line
+}
+
+// storedCommandLine reads the process's memory, for a system that cannot be asked.
+func (p Process) storedCommandLine() (line string) {
+	_ = p.With(windows.PROCESS_QUERY_INFORMATION|windows.PROCESS_VM_READ, func(handle windows.Handle) error {
+		var basic struct{ _, peb, _, _, _, _ uintptr } // PROCESS_BASIC_INFORMATION
+		err := windows.NtQueryInformationProcess(handle, windows.ProcessBasicInformation, unsafe.Pointer(&basic), uint32(unsafe.Sizeof(basic)), nil)
+		read := func(address uintptr, into unsafe.Pointer, size uintptr) {
+			err = cmp.Or(err, windows.ReadProcessMemory(handle, address, (*byte)(into), size, nil))
+		}
+		var parameters uintptr
+		var stored struct { // UNICODE_STRING
+			length  uint16
+			address uintptr
+		}
+		read(basic.peb+unsafe.Offsetof(windows.PEB{}.ProcessParameters), unsafe.Pointer(&parameters), unsafe.Sizeof(parameters))
+		read(parameters+unsafe.Offsetof(windows.RTL_USER_PROCESS_PARAMETERS{}.CommandLine), unsafe.Pointer(&stored), unsafe.Sizeof(stored))
+		text := make([]uint16, stored.length/2+1)
+		if read(stored.address, unsafe.Pointer(&text[0]), uintptr(stored.length)); err == nil {
+			line = windows.UTF16ToString(text)
 		}
 		return err
 	})

@@ -4,6 +4,7 @@ package chocolateymod
 
 import (
 	"context"
+	"strings"
 
 	"pinch/internal/module"
 	"pinch/internal/pkgjob"
@@ -66,7 +67,9 @@ func (a upgradeArgs) apply(ctx context.Context, env *module.Env, verb string, mo
 	if err := pkgjob.CheckNames(a.Name); err != nil {
 		return nil, err
 	}
-	defer env.Memo.Forget(versionKey{}) // any package may bring another Chocolatey
+	if strings.EqualFold(a.Name, "chocolatey") || a.Name == "all" {
+		defer env.Memo.Forget(versionKey{})
+	}
 	c := command{verb, a.Name}.option("--version", a.Version).option("--source", a.Source).
 		flag("--force", value.IsTrue(a.Force)).flag("--prerelease", value.IsTrue(a.Prerelease)).
 		option("--installarguments", a.InstallArgs).flag("--overridearguments", a.OverrideArgs).

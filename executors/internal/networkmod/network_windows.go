@@ -71,8 +71,6 @@ func describeAdapter(a netinfo.Adapter) *value.Dict {
 		}
 		return ""
 	}
-	row := windows.MibIpInterfaceRow{Family: windows.AF_INET, InterfaceIndex: uint32(a.Index4)}
-	forwards := windows.GetIpInterfaceEntry(&row) == nil && row.ForwardingEnabled != 0
 	var v4, v6 []value.Value
 	for _, addr := range a.Addrs {
 		ip, mask := addr.Prefix.Addr(), netmask(addr.Prefix)
@@ -86,7 +84,7 @@ func describeAdapter(a netinfo.Adapter) *value.Dict {
 		}
 		v4 = append(v4, value.DictOf("address", ip.String(), "apipa_active", ip.IsLinkLocalUnicast(), "broadcast", netip.AddrFrom4(broadcast).String(),
 			"dhcp_enabled", a.DHCP, "index", a.Index4, "gateway", gateway(netinfo.IPv4), "mtu", a.MTU, "netmask", mask.String(),
-			"forwarding_enabled", forwards, "wins_enabled", a.WINS))
+			"forwarding_enabled", forwards(a), "wins_enabled", a.WINS))
 	}
 	description := value.DictOf("description", a.Description, "hwaddr", a.HWAddr, "up", a.Up)
 	if v4 != nil {
@@ -96,6 +94,12 @@ func describeAdapter(a netinfo.Adapter) *value.Dict {
 		description.Set("inet6", value.NewList(v6...))
 	}
 	return description
+}
+
+func forwards(a netinfo.Adapter) bool {
+	row := windows.MibIpInterfaceRow{Family: windows.AF_INET, InterfaceIndex: uint32(a.Index4)}
+	canAsk := windows.NewLazySystemDLL("iphlpapi.dll").NewProc("GetIpInterfaceEntry").Find() == nil
+	return canAsk && windows.GetIpInterfaceEntry(&row) == nil && row.ForwardingEnabled != 0
 }
 
 // windowsNetstat lists the TCP and UDP sockets, each with the pid of its program.

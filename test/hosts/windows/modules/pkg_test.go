@@ -18,6 +18,7 @@ import (
 
 	"pinch/internal/module"
 	"pinch/internal/value"
+	"pinch/internal/wininfo"
 )
 
 //go:embed testdata/sample.msi
@@ -126,6 +127,7 @@ func TestPackageStates(t *testing.T) {
 	m.has(m.state("pkg.installed", "{name: tool, version: '>=1.9'}"), "{result: true, changes: {}}")
 	m.has(m.state("pkg.installed", "{name: other}"), "{result: false, changes: {other: Unable to locate package other}}")
 	m.returns("{tool: {current: 1.9 not installed}}", "pkg.remove", "tool", module.Kw("version", "1.9"))
+	m.returns("{tool: {current: '2.5 no definition, cannot removed'}}", "pkg.remove", "tool", module.Kw("version", "2.5"))
 
 	m.defineTool(0, "latest")
 	m.has(m.state("pkg.installed", "{name: tool, version: latest}"), "{result: true, changes: {tool: {old: '1.10', new: '9.9'}}}")
@@ -150,8 +152,12 @@ func TestPackageReboots(t *testing.T) {
 }
 
 func forgetWitnessedReboot(t *testing.T) {
+	const service = `SYSTEM\CurrentControlSet\Services\salt-minion`
 	forget := func() {
-		_ = registry.DeleteKey(registry.LOCAL_MACHINE, `SYSTEM\CurrentControlSet\Services\salt-minion\Volatile-Data`)
+		_ = registry.DeleteKey(registry.LOCAL_MACHINE, service+`\Volatile-Data`)
+		if wininfo.Text(service, "ImagePath") == "" { // it was made only to hold the other
+			_ = registry.DeleteKey(registry.LOCAL_MACHINE, service)
+		}
 	}
 	forget()
 	t.Cleanup(forget)

@@ -5,6 +5,7 @@ package modules_test
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"strconv"
 	"testing"
 
@@ -15,8 +16,11 @@ import (
 
 const uninstallKey = `Software\Microsoft\Windows\CurrentVersion\Uninstall\`
 
-// TestMain lets this program stand in for a service or an installer, by its first argument.
+// TestMain lets this program stand in for Chocolatey, by its name, and for a service or an installer, by its first argument.
 func TestMain(m *testing.M) {
+	if filepath.Base(os.Args[0]) == "choco.exe" {
+		os.Exit(standInChoco(os.Args[1:]))
+	}
 	switch args := append(os.Args[1:], ""); args[0] {
 	case "service":
 		exitOn(svc.Run("", standInService{log: args[1]}))
@@ -26,6 +30,8 @@ func TestMain(m *testing.M) {
 		os.Exit(code)
 	case "unsetup":
 		exitOn(registry.DeleteKey(registry.LOCAL_MACHINE, uninstallKey+args[1]))
+	case "linger":
+		_, _ = os.Stdin.Read(make([]byte, 1))
 	default:
 		m.Run()
 	}
