@@ -99,8 +99,8 @@ func TestRunas(t *testing.T) {
 
 // powerShells returns the shells to test. Wine's powershell.exe runs nothing.
 func powerShells(t *testing.T) []string {
-	if dir := os.Getenv("PINCH_TEST_POWERSHELL"); dir != "" {
-		dir, _ = filepath.Abs(dir)
+	if cached, _ := filepath.Glob("../../../../.cache/powershell-*/powershell"); cached != nil {
+		dir, _ := filepath.Abs(cached[len(cached)-1])
 		t.Setenv("PATH", dir+";"+os.Getenv("PATH"))
 	}
 	var shells []string
@@ -111,14 +111,16 @@ func powerShells(t *testing.T) []string {
 		shells = append(shells, "pwsh")
 	}
 	if shells == nil {
-		testenv.Missing(t, "set PINCH_TEST_POWERSHELL to the folder that scripts/powershell prints")
+		testenv.Missing(t, "PowerShell 7 is not installed: run scripts/powershell")
 	}
 	return shells
 }
 
 func TestPowerShell(t *testing.T) {
 	for _, shell := range powerShells(t) {
-		m, with := newMinion(t), module.Kw("shell", shell)
+		m, with := newMinion(t), module.Kw("shell", shell, "timeout", 120)
+		// This has Wine start its desktop now. Started by PowerShell, it would hold that one's output open.
+		m.call("reg.broadcast_change")
 		m.has(m.call("cmd.run_all", "$a = 'x \"y\" & %OS%'\nWrite-Output \"$a\\\"; exit 7", with), `{retcode: 7, stdout: 'x "y" & %OS%\'}`)
 		m.returns("{list: [1, é]}", "cmd.powershell", "@{list = 1, 'é'}", with)
 
