@@ -44,7 +44,9 @@ test:
 
 test-hosts:
 	@scripts/need libzmq python host-tools wine wixl
+	@scripts/powershell >/dev/null || true # the tests that need it say so
 	go test -trimpath -timeout 40m -tags hosts ./test/internal/testhost ./test/hosts/...
+	go test -trimpath -tags hosts -run TestWindows ./test/signatures
 
 bench:
 	@scripts/need python

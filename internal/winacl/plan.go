@@ -70,8 +70,9 @@ func newRule(terms vocabulary, kind byte, account string, given value.Value) (ru
 	if err != nil {
 		return rule{}, err
 	}
-	scope, ok := terms.scopes[0].bits, true
+	scope := terms.scopes[0].bits
 	if fields.Has("applies_to") {
+		var ok bool
 		if scope, ok = bitsOf(terms.scopes, fields.GetStr("applies_to")); !ok {
 			return rule{}, module.Invalidf("Invalid 'applies_to' for type %s", terms.kind)
 		}
