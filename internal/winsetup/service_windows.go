@@ -102,7 +102,13 @@ func setRecovery() error {
 	}
 	defer s.Close()
 	const forgetFailuresAfter = 24 * 60 * 60
-	return errors.Join(s.SetRecoveryActions(recoveryActions(), forgetFailuresAfter), s.SetRecoveryActionsOnNonCrashFailures(true))
+	if err := s.SetRecoveryActions(recoveryActions(), forgetFailuresAfter); err != nil {
+		return err
+	}
+	if err := s.SetRecoveryActionsOnNonCrashFailures(true); !errors.Is(err, windows.ERROR_INVALID_LEVEL) { // Wine lacks it
+		return err
+	}
+	return nil
 }
 
 func control(ctx context.Context, action service.Action) error {
