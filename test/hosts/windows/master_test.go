@@ -37,17 +37,23 @@ func underAMaster(t *testing.T, w wine) {
 			t.Log(w.read(oldRoot+`\var\log\salt\minion`), w.read(oldRoot+`\var\log\salt\minion.stderr`))
 		}
 	}()
-	run := func(name string, step func(minion)) bool {
-		return t.Run(name, func(t *testing.T) { step(minion{t, w, master}) })
-	}
-	if run("takes over a config and key, and starts", install) {
-		run("answers jobs", answerJobs)
-		run("a kill ends the tree", killTree)
-		run("a timeout ends the tree", timeOut)
-		run("a job outlives a restart", outliveRestart)
-		run("applies a state", applyState)
-		run("rolls back though its job is killed", rollBackUnattended)
-		run("rolls back and upgrades", upgrade)
+	// Each step builds on those before it.
+	for _, step := range []struct {
+		name string
+		run func(minion)
+	}{
+		{"takes over a config and key, and starts", install},
+		{"answers jobs", answerJobs},
+		{"a kill ends the tree", killTree},
+		{"a timeout ends the tree", timeOut},
+		{"a job outlives a restart", outliveRestart},
+		{"rolls back though its job is killed", rollBackUnattended},
+		{"rolls back and upgrades", upgrade},
+		{"applies a state", applyState},
+	} {
+		if !t.Run(step.name, func(t *testing.T) { step.run(minion{t, w, master}) }) {
+			return
+		}
 	}
 }
 
