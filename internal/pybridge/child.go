@@ -66,6 +66,7 @@ func start(ctx context.Context, cfg *config.Config, log *slog.Logger, withSalt b
 	c := &child{withSalt: withSalt, log: log, ready: make(chan struct{}), ended: make(chan struct{}), calls: map[int64]*inbox{}}
 	c.printed.log = log
 	c.cmd = exec.CommandContext(context.WithoutCancel(ctx), interpreter, "-B", "-c", boot)
+	c.cmd.SysProcAttr = childAttributes()
 	if err := c.launch(); err != nil {
 		return nil, fmt.Errorf("cannot start %s: %w", interpreter, err)
 	}

@@ -5,9 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
-	"runtime"
 
 	"pinch/internal/config"
 	"pinch/internal/host"
@@ -20,18 +18,13 @@ const defaultInterpreter = "python3"
 // interpreterFor names the Python for a tree's own code, or that for Salt's.
 func interpreterFor(cfg *config.Config, withSalt bool) string {
 	name := cmp.Or(cfg.Str("python_interpreter"), defaultInterpreter)
-	if withSalt && name == defaultInterpreter {
-		return cmp.Or(host.Which(onedirPython()), name)
+	switch {
+	case name != defaultInterpreter:
+		return name
+	case withSalt && host.Which(onedirPython()) != "":
+		return onedirPython()
 	}
-	return name
-}
-
-// onedirPython is the interpreter in Salt's own packages.
-func onedirPython() string {
-	if runtime.GOOS == "windows" {
-		return filepath.Join(os.Getenv("ProgramFiles"), "Salt Project", "Salt", "Scripts", "python.exe")
-	}
-	return "/opt/saltstack/salt/bin/python3"
+	return hostPython()
 }
 
 func canBorrow(kind module.Kind) bool {

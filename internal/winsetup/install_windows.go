@@ -32,8 +32,6 @@ func exists(path string) bool {
 	return err == nil
 }
 
-func rootDir() string { return config.Defaults().Str("root_dir") }
-
 // Install makes the running program the salt-minion service, in place of the Python minion or an earlier Pinch.
 // If the service does not start, the one that was there is put back.
 func Install(ctx context.Context, o Options) error {

@@ -68,7 +68,7 @@ func checkConfig(o Options) error {
 	case o.ID != "" && cfg.Str("id") != o.ID && !strings.HasPrefix(cfg.Str("id"), o.ID+"."): // append_domain
 		return fmt.Errorf("a file under %s overrides --id with %s", o.ConfigDir, cfg.Str("id"))
 	}
-	return nil
+	return ClaimFolders(cfg) // SYSTEM would not trust what the installing user owns
 }
 
 // withSetting replaces a top-level key of a YAML text, with all its lines, or adds it. Comments stay.

@@ -1,0 +1,30 @@
+package winsetup
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"pinch/internal/config"
+	"pinch/internal/host"
+)
+
+func rootDir() string { return config.Defaults().Str("root_dir") }
+
+// ClaimFolders closes the minion's folders to all but SYSTEM and the administrators. What is made in them inherits that.
+func ClaimFolders(cfg *config.Config) error {
+	if !cfg.Bool("verify_env") || !host.IsAdministrator() {
+		return nil
+	}
+	settings := []string{"pki_dir", "cachedir", "sock_dir"}
+	// Another root_dir may hold much else.
+	if strings.EqualFold(filepath.Clean(cfg.Str("root_dir")), filepath.Clean(rootDir())) {
+		settings = append([]string{"root_dir"}, settings...)
+	}
+	for _, setting := range settings {
+		if err := host.ClaimDir(cfg.Str(setting)); err != nil {
+			return fmt.Errorf("%s: %w", setting, err)
+		}
+	}
+	return nil
+}
