@@ -35,14 +35,10 @@ func TestAddresses(t *testing.T) {
 }
 
 func TestLookupsEndWhenTheNameServerIsSilent(t *testing.T) {
-	silent, err := net.ListenPacket("udp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer silent.Close()
 	// It is not put back, since a lookup that was given up on still reads it.
 	net.DefaultResolver = &net.Resolver{PreferGo: true, Dial: func(context.Context, string, string) (net.Conn, error) {
-		return net.Dial("udp", silent.LocalAddr().String())
+		conn, _ := net.Pipe() // whose other end nobody reads
+		return conn, nil
 	}}
 	if got := FQDN(t.Context(), "unknown.test"); got != "unknown.test" {
 		t.Errorf("got %s", got)
