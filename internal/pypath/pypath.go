@@ -40,6 +40,8 @@ func Join(path string, parts ...string) string {
 		switch {
 		case path == "" || filepath.IsAbs(part):
 			path = part
+		case part != "" && os.IsPathSeparator(part[0]): // on Windows, the root of the same drive
+			path = filepath.VolumeName(path) + part
 		case os.IsPathSeparator(path[len(path)-1]):
 			path += part
 		default:
@@ -80,6 +82,12 @@ func anchored(path string) string {
 	}
 	cwd, _ := os.Getwd()
 	return Join(cwd, path)
+}
+
+// IsRoot reports whether a path leads to "/", or on Windows to the top of a drive or share.
+func IsRoot(path string) bool {
+	resolved := Real(path)
+	return resolved == filepath.Dir(resolved) || strings.Trim(resolved[len(filepath.VolumeName(resolved)):], separator) == ""
 }
 
 // Real is os.path.realpath: it follows every link that it can, and the result need not exist.

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -85,6 +86,9 @@ func TestTemplateKeepsOrRefusesForeignBytes(t *testing.T) {
 		got, err := Template(t.Context(), env, "jinja", Source{Text: []byte(text), Name: "conf"})
 		if err != nil {
 			got = err.Error()
+		}
+		if runtime.GOOS == "windows" {
+			want = strings.ReplaceAll(want, "\n", "\r\n")
 		}
 		if got != want {
 			t.Errorf("%q: got %q, want %q", text, got, want)

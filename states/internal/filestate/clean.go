@@ -34,8 +34,8 @@ func (s pathSet) has(path string) bool { return s[pypath.NormCase(filepath.Clean
 // findStrays lists what lies under root and is neither managed, nor excluded, nor the work of a required state,
 // nor a folder that holds any of those. A folder comes before what is in it.
 func findStrays(ctx context.Context, env *module.Env, root string, managed []string, require []value.Value, exclude value.Value) ([]string, error) {
-	if resolved := pypath.Real(root); resolved == filepath.Dir(resolved) {
-		return nil, module.Errorf(`Refusing to clean "%s"`, resolved)
+	if pypath.IsRoot(root) {
+		return nil, module.Errorf(`Refusing to clean "%s"`, pypath.Real(root))
 	}
 	excluded, err := patternsOf(exclude)
 	if err != nil {

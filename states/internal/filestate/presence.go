@@ -50,7 +50,7 @@ func absent(_ context.Context, env *module.Env, a nameArgs) (module.Result, erro
 	}
 	changes := value.DictOf("removed", name)
 	switch {
-	case kind == "Directory" && pypath.Real(name) == "/":
+	case kind == "Directory" && pypath.IsRoot(name):
 		return failedf(`Refusing to make "/" absent`)
 	case !pypath.Lexists(name):
 		return unchangedf("File %s is not present", name)
