@@ -27,6 +27,7 @@ func (u *upgrader) findInstalled(ctx context.Context) (err error) {
 		return err
 	}
 	u.old, err = programVersion(ctx, winsetup.Program())
+	u.installed = u.old // the program is all there is
 	return err
 }
 

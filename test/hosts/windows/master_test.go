@@ -40,7 +40,7 @@ func underAMaster(t *testing.T, w wine) {
 	// Each step builds on those before it.
 	for _, step := range []struct {
 		name string
-		run func(minion)
+		run  func(minion)
 	}{
 		{"takes over a config and key, and starts", install},
 		{"answers jobs", answerJobs},
