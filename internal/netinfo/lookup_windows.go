@@ -3,6 +3,7 @@ package netinfo
 import (
 	"context"
 	"net"
+	"os"
 	"strings"
 
 	"golang.org/x/sys/windows"
@@ -16,8 +17,11 @@ func lookupAddr(ctx context.Context, addr string) []string {
 	return names
 }
 
-// canonicalName asks no name server about a host that has a DNS suffix of its own, as members of a domain do.
+// canonicalName knows only this host's name. It asks no name server if the host has a DNS suffix, as in a domain.
 func canonicalName(ctx context.Context, name string) string {
+	if hostname, _ := os.Hostname(); !strings.EqualFold(name, hostname) {
+		return ""
+	}
 	own := make([]uint16, 512)
 	size := uint32(len(own))
 	if windows.GetComputerNameEx(windows.ComputerNamePhysicalDnsFullyQualified, &own[0], &size) == nil {
