@@ -74,7 +74,8 @@ func registerPackage() error {
 		return err
 	}
 	defer key.Close()
-	return errors.Join(key.SetStringValue("DisplayName", "Stand-in"), key.SetStringValue("DisplayVersion", "1.0"))
+	return errors.Join(key.SetStringValue("DisplayName", "Stand-in"), key.SetStringValue("DisplayVersion", "1.0"),
+		key.SetStringValue("UninstallString", os.Args[0]))
 }
 
 type idleService struct{}
