@@ -53,7 +53,7 @@ func windowsFiles(kind, moduleName string) []string {
 		return []string{"modules.cmdmod"}
 	case "modules user", "modules group":
 		return []string{"modules.win_" + moduleName + "add"}
-	case "modules file", "modules network", "modules pkg", "modules service", "modules shadow", "modules status",
+	case "modules disk", "modules file", "modules network", "modules pkg", "modules service", "modules shadow", "modules status",
 		"modules system", "modules timezone", "states system":
 		return []string{kind + ".win_" + moduleName}
 	}
