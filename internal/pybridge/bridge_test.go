@@ -56,6 +56,10 @@ func (w *world) logged(text string) bool {
 // newWorld has the built-in functions go.relay and go.echo. PINCH_TEST_PYTHON picks another interpreter.
 func newWorld(t *testing.T, files map[string]string, settings ...any) *world {
 	t.Parallel()
+	return newLoneWorld(t, files, settings...)
+}
+
+func newLoneWorld(t *testing.T, files map[string]string, settings ...any) *world {
 	interpreter := cmp.Or(os.Getenv("PINCH_TEST_PYTHON"), "python3")
 	if host.Which(interpreter) == "" {
 		testenv.Missing(t, "%s is not installed", interpreter)
@@ -247,5 +251,29 @@ func TestScriptErrorHasItsLine(t *testing.T) {
 	_, err := Run(t.Context(), w.Env, Script{Text: "#!py\ndef run():\n    return 1 / 0\n", Label: "salt://a.sls"})
 	if want := "\"salt://a.sls\", line 3, in run\n    return 1 / 0"; err == nil || !strings.Contains(err.Error(), want) {
 		t.Errorf("error = %v, want %s", err, want)
+	}
+}
+
+func TestEnvironmentNeedNotFitTheLocale(t *testing.T) {
+	t.Setenv("LC_ALL", "C")
+	t.Setenv("PYTHONUTF8", "0") // as 3.6 is
+	t.Setenv("PINCH_TEST_WORD", "é")
+	w := newLoneWorld(t, map[string]string{"modules/env.py": "import os\ndef word(): return os.environb[b'PINCH_TEST_WORD'].decode()"})
+	w.want(t, "'é'", "env.word")
+}
+
+func TestWhatACallWouldLackIsFoundInTheText(t *testing.T) {
+	w := newWorld(t, map[string]string{
+		"utils/web.py":        "def get():\n    import salt.utils.http",
+		"utils/plain.py":      "import plain, salt.utils.files",
+		"modules/indirect.py": "def f(): return __utils__['web.get']()",
+		"modules/attr.py":     "import salt.utils.files\ndef f(): salt.utils.files.recursive_copy()",
+		"modules/content.py":  "# é __utils__['a.b']\ntry:\n    import salt.utils.http\nexcept ImportError:\n    __utils__['plain.f']",
+	})
+	want := map[string]string{"indirect": "salt.utils.http", "attr": "salt.utils.files.recursive_copy", "content": ""}
+	for _, f := range scan(w.Config, module.Modules) {
+		if got := firstLack(f, scan(w.Config, utilsKind), map[*file]bool{}); got != want[f.stem] {
+			t.Errorf("%s lacks %q, want %q", f.stem, got, want[f.stem])
+		}
 	}
 }

@@ -31,6 +31,9 @@ type file struct {
 	mayBe      []string
 
 	imported atomic.Pointer[imported]
+
+	judged    sync.Once
+	needsSalt bool
 }
 
 func (b *Bridge) current(env *module.Env) *catalog {

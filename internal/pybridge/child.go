@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"os"
 	"os/exec"
+	"runtime"
 	"strings"
 	"sync"
 	"syscall"
@@ -112,15 +113,20 @@ func (c *child) launch() error {
 	c.input = input
 	c.cmd.Stdin, c.cmd.Stdout, c.cmd.Stderr = theirInput, &lines{handle: c.receive}, &lines{handle: c.printed.add}
 	c.cmd.WaitDelay = drainTimeout
-	if err := c.cmd.Start(); err != nil {
-		return errors.Join(err, input.Close())
-	}
+	started := make(chan error)
 	go func() {
-		_ = c.cmd.Wait() // exitError reads the status
+		// The parent that the kernel watches is the thread, which must outlive the child.
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		err := c.cmd.Start()
+		started <- err
+		if err == nil {
+			_ = c.cmd.Wait() // exitError reads the status
+		}
 		_ = input.Close()
 		close(c.ended)
 	}()
-	return nil
+	return <-started
 }
 
 // write does not wait, since a child that hangs may not read. If it fails, the child has ended.

@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
+	"strings"
 
 	"pinch/internal/config"
 	"pinch/internal/host"
@@ -29,6 +31,46 @@ func interpreterFor(cfg *config.Config, withSalt bool) string {
 
 func canBorrow(kind module.Kind) bool {
 	return kind == module.Modules || kind == module.States || kind == renderersKind
+}
+
+// leavesToSalt reports whether the fallback is to load a custom file. The text decides, since a file may import
+// well and reach for what our salt package lacks only in the middle of a call.
+func (b *Bridge) leavesToSalt(env *module.Env, f *file) bool {
+	if !canBorrow(f.kind) || !b.cfg.Bool(module.FallbackSetting) {
+		return false
+	}
+	f.judged.Do(func() {
+		if lacking := firstLack(f, b.current(env).files(utilsKind), map[*file]bool{}); lacking != "" {
+			f.needsSalt = true
+			env.Log.Info("Leaving a custom module to the Python fallback", "file", f.path, "needs", lacking)
+		}
+	})
+	return f.needsSalt
+}
+
+// firstLack returns a name of Salt's that f, or one of the utils that it uses, cannot do without.
+func firstLack(f *file, utils []*file, seen map[*file]bool) string {
+	if seen[f] {
+		return ""
+	}
+	seen[f] = true
+	text, _ := os.ReadFile(f.path) // importing it says why not
+	for _, used := range Imports(string(text)) {
+		if used.Guarded {
+			continue
+		}
+		top, _, _ := strings.Cut(cmp.Or(used.Util, used.Name), ".")
+		own := candidates(utils, top, true)
+		if len(own) == 0 && strings.HasPrefix(used.Name, "salt.") && Lacks(used.Name) != "" {
+			return Lacks(used.Name)
+		}
+		for _, util := range own {
+			if lacking := firstLack(util, utils, seen); lacking != "" {
+				return lacking
+			}
+		}
+	}
+	return ""
 }
 
 // loan is what Salt said when asked for a function.

@@ -19,6 +19,9 @@ type imported struct {
 // Funcs imports the files that may supply a module. Of several that have a function, the first wins.
 func (b *Bridge) Funcs(env *module.Env, kind module.Kind, name string, builtIn bool) (funcs map[string]*module.Func, reason error) {
 	for _, f := range candidates(b.current(env).files(kind), name, builtIn) {
+		if !builtIn && b.leavesToSalt(env, f) {
+			continue
+		}
 		found := b.load(context.Background(), env, f)
 		if found.err != nil && slices.Contains(f.mayBe, name) {
 			reason = found.err

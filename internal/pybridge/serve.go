@@ -134,7 +134,7 @@ func serveLibrary(q *value.Dict) (value.Value, error) {
 		width, _ := value.AsInt(q.Get("width"))
 		text, err := yaml.Dump(data, yaml.DumpOptions{
 			Layout: yaml.LayoutOf(q.Get("flow")), Indent: int(indent), Width: int(width),
-			KeepOrder: !q.GetBool("sort"), EscapeUnicode: !q.GetBool("unicode"), ExplicitStart: q.GetBool("start"),
+			KeepOrder: true, EscapeUnicode: !q.GetBool("unicode"), ExplicitStart: q.GetBool("start"),
 		})
 		return value.Str(text), err
 	case "traverse":

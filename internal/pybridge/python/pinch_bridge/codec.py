@@ -3,6 +3,7 @@
 import base64
 import datetime
 import json
+import os
 from collections.abc import Iterator, Mapping, Sequence, Set, ValuesView
 from typing import Any, Callable, Dict
 
@@ -26,6 +27,8 @@ def tagged(value: Any, other: Callable[[Any], Any]) -> Any:
         return value
     if isinstance(value, (bytes, bytearray)):
         return {TAG: ["bytes", base64.b64encode(value).decode()]}
+    if isinstance(value, os.PathLike):
+        return tagged(os.fspath(value), other)
     if isinstance(value, datetime.datetime):
         return {TAG: ["time", value.replace(tzinfo=None).isoformat(timespec="microseconds")]}
     if isinstance(value, Mapping):

@@ -3,6 +3,7 @@
 import itertools
 import os
 import queue
+import re
 import sys
 import threading
 from typing import Any, BinaryIO, Callable, Dict, List, Optional
@@ -75,7 +76,19 @@ def ask(op: str, **fields: Any) -> Any:
         raise TypeError(answer["error"])
     if answer.get("info"):
         raise salt.exceptions.CommandExecutionError(answer["error"], info=answer["info"])
-    raise getattr(salt.exceptions, answer["type"])(answer["error"])
+    raise system_error(answer["error"]) or getattr(salt.exceptions, answer["type"])(answer["error"])
+
+
+def system_error(message: str) -> Optional[OSError]:
+    """Some of Salt's functions let the system's errors through and some wrap them, so this one is caught as either."""
+    parts = re.fullmatch(r"\[Errno (\d+)\] ([^:]+)(?:: '([^'\\]*)')?", message)
+    if not parts:
+        return None
+    arguments = (int(parts[1]), *filter(None, parts.group(2, 3)))
+    kind = type(OSError(*arguments))
+    either = type(kind.__name__, (kind, salt.exceptions.CommandExecutionError), {"error": message, "message": message, "info": None})
+    error: OSError = either(*arguments)
+    return error
 
 
 def deliver(answer: Message) -> None:

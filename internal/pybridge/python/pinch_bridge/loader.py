@@ -9,7 +9,7 @@ import sys
 from typing import Any, Dict, Iterator, List, Mapping, Tuple
 
 from . import link
-from .names import Data, Function, Functions, Lowstate
+from .names import Data, Function, Functions, Lowstate, Opts, Serializers
 
 PACKAGE = "salt.loaded.ext"
 
@@ -31,8 +31,11 @@ class Extension:
         # Not exec_module, which would trust bytecode that the Python minion has left behind.
         with open(path, "rb") as source:
             exec(compile(source.read(), path, "exec"), vars(self.module))
+        defaults = vars(self.module).get("__opts__")
         if kind != "grains":  # these often make a __salt__ of their own
             vars(self.module).update(injected())
+        if isinstance(defaults, dict):
+            vars(self.module)["__opts__"] = Opts(defaults)
         if "__init__" in vars(self.module):
             vars(self.module)["__init__"](Data("opts"))
         self.names = [self._virtual_name(stem), *getattr(self.module, "__virtual_aliases__", ())]
@@ -93,8 +96,11 @@ _loaded: Dict[Tuple[str, str], Extension] = {}
 
 
 def injected() -> Dict[str, Any]:
-    names: Dict[str, Any] = {f"__{name}__": Data(name) for name in ("opts", "grains", "pillar", "low", "running")}
+    names: Dict[str, Any] = {f"__{name}__": Data(name) for name in ("grains", "pillar", "low", "running")}
     names.update(
+        __opts__=Opts({}),
+        __serializers__=Serializers(),
+        __proxy__={},
         __salt__=Functions("modules", function_of),
         __states__=Functions("states", function_of),
         __utils__=Utils(),

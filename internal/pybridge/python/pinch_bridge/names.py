@@ -1,11 +1,14 @@
 """The objects behind __salt__, __grains__ and the other names that Salt injects."""
 
 import copy
-from typing import Any, Callable, Iterator, Mapping, MutableMapping, Sequence
+import functools
+from typing import Any, Callable, Dict, Iterator, Mapping, MutableMapping, Sequence
 
-from . import link
+from . import codec, link
 
 Function = Callable[..., Any]
+
+NOT_FOUND = "\0not found"
 
 
 class Data(MutableMapping[Any, Any]):
@@ -43,6 +46,27 @@ class Data(MutableMapping[Any, Any]):
 
     def __deepcopy__(self, memo: Any) -> Any:
         return copy.deepcopy(self.value(), memo)
+
+
+class Opts(Data):
+    """__opts__, over the defaults that a file has put under that name."""
+
+    def __init__(self, defaults: Mapping[Any, Any]) -> None:
+        super().__init__("opts")
+        self._defaults = defaults
+
+    def __getitem__(self, key: Any) -> Any:
+        if key == "pillar":
+            return link.current().fetch("pillar")
+        return self.value()[key] if key in self.value() else self._defaults[key]
+
+
+class Serializers(Dict[str, Function]):
+    def __missing__(self, name: str) -> Function:
+        serializer, _, action = name.partition(".")
+        if action not in ("serialize", "deserialize"):
+            raise KeyError(name)
+        return functools.partial(built_in("modules", "slsutil." + action), serializer)
 
 
 class Lowstate(Sequence[Any]):
@@ -107,5 +131,41 @@ def built_in(kind: str, function: str) -> Function:
                 call.data.pop("grains", None)
                 call.data.pop("pillar", None)
 
-    run.__name__ = function.partition(".")[2]
+    adapted: Function = run
+    if function in ("config.get", "grains.get", "pillar.get"):
+        adapted = with_any_default(run, is_pillar=function == "pillar.get")
+    elif function in ("defaults.merge", "defaults.update", "slsutil.update"):
+        adapted = changing_dest(run, has_switch=function != "slsutil.update")
+    adapted.__name__ = function.partition(".")[2]
+    return adapted
+
+
+def with_any_default(get: Function, is_pillar: bool) -> Function:
+    """Lets the default be any object, such as a marker that tells a missing key from None."""
+
+    def run(*args: Any, **kwargs: Any) -> Any:
+        default = args[1] if len(args) > 1 else kwargs.get("default")
+        if codec.tagged(default, lambda _: NOT_FOUND) != NOT_FOUND:
+            return get(*args, **kwargs)
+        if len(args) > 1:
+            found = get(args[0], NOT_FOUND, *args[2:], **kwargs)
+        else:
+            found = get(*args, **dict(kwargs, default=NOT_FOUND))
+        if found == NOT_FOUND and is_pillar and default is KeyError:  # which there means that none is given
+            return get(*args[:1], **{name: item for name, item in kwargs.items() if name != "default"})
+        return default if found == NOT_FOUND else found
+
+    return run
+
+
+def changing_dest(merge: Function, has_switch: bool) -> Function:
+    """Writes the result back into the caller's dictionary, since Pinch has changed only a copy."""
+
+    def run(dest: Any, *args: Any, **kwargs: Any) -> Any:
+        merged = merge(dest, *args, **kwargs)
+        if has_switch and not (args[2] if len(args) > 2 else kwargs.get("in_place", True)):
+            return merged
+        dest.update(merged)
+        return dest
+
     return run

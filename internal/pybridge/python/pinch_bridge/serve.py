@@ -1,5 +1,6 @@
 """Takes requests from Pinch and answers them."""
 
+import builtins
 import importlib
 import io
 import linecache
@@ -54,12 +55,17 @@ def run_source(request: Message) -> Any:
     return module.run()
 
 
+def as_system(text: str) -> str:
+    """Spells text as this interpreter reads it from the system, which for 3.6 in the C locale is not UTF-8."""
+    return os.fsdecode(text.encode("utf-8", "surrogateescape"))
+
+
 def follow_parent(request: Message) -> None:
     """Takes over what would be shared if the module ran in Pinch's own process."""
     if request["generation"] != _state["generation"]:
         _state["generation"] = request["generation"]
         loader.reset(request["utils_dirs"])
-    before, now = _state["environ"], request["environ"]
+    before, now = _state["environ"], {as_system(name): as_system(text) for name, text in request["environ"].items()}
     for name in before.keys() - now.keys():
         os.environ.pop(name, None)
     os.environ.update({name: text for name, text in now.items() if before.get(name) != text})
@@ -155,6 +161,7 @@ def main() -> None:
     os.dup2(2, 1)
     sys.stdout = open(1, "w", buffering=1, encoding="utf-8", errors="backslashreplace", closefd=False)
     set_up_logging()
+    vars(builtins).setdefault("__salt_system_encoding__", "utf-8")
     link.send({"ready": True})
 
     # Outermost calls run on the main thread, the only one that may set signal handlers.

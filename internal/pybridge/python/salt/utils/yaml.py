@@ -1,6 +1,8 @@
 """YAML, read and written by Pinch itself, so that the host needs no PyYAML."""
 
-from typing import IO, Any, Optional
+import contextlib
+from collections import OrderedDict
+from typing import IO, Any, Mapping, Optional
 
 from pinch_bridge import link
 from salt.exceptions import CommandExecutionError
@@ -17,6 +19,19 @@ def safe_load(stream: Any) -> Any:
         raise YAMLError(str(error)) from None
 
 
+def _sorted(data: Any) -> Any:
+    """An OrderedDict keeps its order, and so do keys that cannot be compared."""
+    if isinstance(data, (list, tuple)):
+        return [_sorted(item) for item in data]
+    if not isinstance(data, Mapping):
+        return data
+    keys = list(data)
+    if not isinstance(data, OrderedDict):
+        with contextlib.suppress(TypeError):
+            keys = sorted(keys)
+    return {key: _sorted(data[key]) for key in keys}
+
+
 def safe_dump(
     data: Any,
     stream: Optional[IO[str]] = None,
@@ -29,8 +44,8 @@ def safe_dump(
     explicit_start: bool = False,
 ) -> Optional[str]:
     text: str = link.ask(
-        "dump_yaml", data=data, flow=default_flow_style, indent=indent, width=width,
-        sort=sort_keys, unicode=allow_unicode, start=explicit_start,
+        "dump_yaml", data=_sorted(data) if sort_keys else data, flow=default_flow_style, indent=indent, width=width,
+        unicode=allow_unicode, start=explicit_start,
     )
     if stream is None:
         return text
