@@ -4,6 +4,7 @@ package check
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -13,10 +14,12 @@ import (
 
 	"pinch/internal/fileclient"
 	"pinch/internal/glob"
+	"pinch/internal/jinja/syntax"
 	"pinch/internal/module"
 	"pinch/internal/render"
 	"pinch/internal/textenc"
 	"pinch/internal/value"
+	"pinch/internal/yaml"
 )
 
 // Tables are the functions that are built in.
@@ -33,6 +36,7 @@ type checker struct {
 	custom   map[moduleKey][]string // the functions of the tree's own modules
 	listings map[string][]string
 	done     map[fileKey]bool
+	parsed   map[fileKey]parsed // the templates that have not been searched for states
 	// rendered marks the files that have been run, so that what they compute is no mystery.
 	rendered map[fileKey]bool
 	written  map[fileKey][]*state // in the text of those files
@@ -53,6 +57,7 @@ func (r *Report) newChecker(env *module.Env, tables Tables, label func(fileKey, 
 	return &checker{
 		Report: r, env: env, tables: tables, label: label, builtIn: map[moduleKey]builtInModule{}, custom: map[moduleKey][]string{},
 		listings: map[string][]string{}, done: map[fileKey]bool{}, rendered: map[fileKey]bool{}, written: map[fileKey][]*state{},
+		parsed: map[fileKey]parsed{},
 	}
 }
 
@@ -179,6 +184,9 @@ func (c *checker) sls(ctx context.Context, key fileKey, hasStates bool) {
 			return
 		}
 	}
+	if !c.rendered[key] && (slices.Equal(names, []string{"jinja", "yaml"}) || slices.Equal(names, []string{"yaml"})) {
+		c.plainYAML(f, tree)
+	}
 	top := outline(flatten(tree.Stmts), has("json"))
 	if hasStates && !c.rendered[key] && isForMaster(top) {
 		c.add(f.at(1), Unseen, "file", "for the master", "an orchestration or a reactor, which the master runs")
@@ -196,5 +204,18 @@ func (c *checker) sls(ctx context.Context, key fileKey, hasStates bool) {
 		c.declarations(ctx, f, top, false)
 	default:
 		c.add(f.at(1), Unseen, "file", "that is a program", "its states are only known by running it")
+	}
+}
+
+// plainYAML reports a file that does not parse, if no template has a say in that.
+func (c *checker) plainYAML(f *file, tree *syntax.Template) {
+	if len(tree.Stmts) != 1 {
+		return
+	}
+	if text, ok := tree.Stmts[0].(*syntax.Text); ok {
+		_, err := yaml.LoadOrdered(text.Text + "\n")
+		if bad, ok := errors.AsType[*yaml.Error](err); ok {
+			c.add(f.at(max(text.Line(), 1)-1+bad.Line), Unsupported, "file", f.name, "YAML error: "+bad.Problem)
+		}
 	}
 }

@@ -41,7 +41,11 @@ func testTables(t *testing.T) Tables {
 	}
 	loose := func(name string) module.Func { return module.Def(name, mustNotRun[anyArgs]) }
 	return Tables{
-		Functions: []module.Provider{provider("pkg", never, loose("install"), loose("hold")), provider("pkg", never, loose("install"))},
+		Functions: []module.Provider{
+			provider("pkg", never, loose("install"), loose("hold")),
+			provider("pkg", never, loose("install")),
+			provider("file", nil, module.Def("manage_file", mustNotRun[managedArgs])),
+		},
 		States: []module.Provider{
 			provider("file", nil, module.Def("managed", mustNotRun[managedArgs])),
 			provider("module", nil, loose("run")),
@@ -108,7 +112,7 @@ func TestFindingsAreOnTheMarkedLines(t *testing.T) {
 		}
 	}
 	summary := report.Summary(false)
-	for _, want := range []string{"function pkg.hold: only with ", "mysql_user.present: from Salt 3006", "\nFailed: 6 unsupported."} {
+	for _, want := range []string{"function pkg.hold: only with ", "mysql_user.present: from Salt 3006", "\nFailed: 8 unsupported."} {
 		if !strings.Contains(summary, want) {
 			t.Errorf("the summary lacks %q:\n%s", want, summary)
 		}

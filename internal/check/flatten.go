@@ -147,8 +147,7 @@ func (f *flattener) print(x syntax.Expr, number int) {
 	}
 	// {{- macro() }} on a line of its own brings the newline that its dash took away.
 	if _, isCall := x.(*syntax.Call); isCall && number > f.ended && strings.TrimSpace(f.open.text) != "" {
-		indent := len(f.open.text) - len(strings.TrimLeft(f.open.text, " "))
-		f.write("\n"+strings.Repeat(" ", indent), number, 0)
+		f.write("\n"+strings.Repeat(" ", indentOf(f.open.text)), number, 0)
 	}
 	f.write(sketch(x), number, 0)
 	walk(x, func(node any) bool {

@@ -1,8 +1,10 @@
 package check
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"pinch/internal/value"
 	"pinch/internal/yaml"
@@ -34,7 +36,7 @@ func outline(lines []line, asDocument bool) *node {
 		return root
 	}
 	parents, depths := []*node{root}, []int{-1}
-	for _, l := range lines {
+	for _, l := range joinFlows(lines) {
 		n, depth := readLine(l)
 		if n == nil {
 			continue
@@ -56,8 +58,7 @@ func outline(lines []line, asDocument bool) *node {
 func readLine(l line) (n *node, depth int) {
 	text := strings.TrimLeft(l.text, " ")
 	depth = 2 * (len(l.text) - len(text))
-	text, _, _ = strings.Cut(text, " #")
-	if text = strings.TrimSpace(text); text == "" || text[0] == '#' || text == "---" {
+	if text = withoutComment(text); text == "" || text[0] == '#' || text == "---" {
 		return nil, 0
 	}
 	n = &node{line: l.number, words: l.words}
@@ -70,6 +71,9 @@ func readLine(l line) (n *node, depth int) {
 	if strings.HasPrefix(text, "&") {
 		_, text, _ = strings.Cut(text, " ")
 	}
+	if n.key != "" && (text == "~" || text == "null") {
+		text = ""
+	}
 	n.text = unquoted(text)
 	if isFlow(text) {
 		if data, err := yaml.LoadOrdered(text); err == nil {
@@ -78,6 +82,46 @@ func readLine(l line) (n *node, depth int) {
 		}
 	}
 	return n, depth
+}
+
+// commentOrQuote passes over quoted keys and values, in which a # starts no comment.
+var commentOrQuote = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:^|[-:,\[{] ?)(?:"(?:[^"\\]|\\.)*"|'[^']*')|\s#.*`)
+})
+
+func withoutComment(text string) string {
+	return strings.TrimSpace(commentOrQuote().ReplaceAllStringFunc(strings.TrimLeft(text, " "), func(match string) string {
+		return choose(strings.HasPrefix(strings.TrimSpace(match), "#"), "", match)
+	}))
+}
+
+// joinFlows puts a [list] or {dict} that spans lines on its first, if it is then valid.
+func joinFlows(lines []line) []line {
+	const longest = 200
+	var joined []line
+	for i := 0; i < len(lines); i++ {
+		l := lines[i]
+		text := withoutComment(l.text)
+		_, rest, _ := cutKey(strings.TrimPrefix(text, "- "))
+		if rest = strings.TrimSpace(rest); isFlow(rest) && openBrackets(rest) > 0 {
+			last, more := i, ""
+			for last+1 < min(len(lines), i+longest) && openBrackets(rest+more) > 0 {
+				last++
+				more += " " + withoutComment(lines[last].text)
+			}
+			if _, err := yaml.LoadOrdered(rest + more); err == nil {
+				l.text, i = l.text[:indentOf(l.text)]+text+more, last
+			}
+		}
+		joined = append(joined, l)
+	}
+	return joined
+}
+
+func indentOf(text string) int { return len(text) - len(strings.TrimLeft(text, " ")) }
+
+func openBrackets(text string) int {
+	return strings.Count(text, "[") + strings.Count(text, "{") - strings.Count(text, "]") - strings.Count(text, "}")
 }
 
 func isFlow(text string) bool { return strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{") }

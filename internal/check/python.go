@@ -20,16 +20,13 @@ var standardLibrary string
 
 const utils module.Kind = "utils"
 
-type pythonPatterns struct{ noCode, definition, alias, imports, saltName, lookup *regexp.Regexp }
+type pythonPatterns struct{ definition, alias, lookup *regexp.Regexp }
 
 var patterns = sync.OnceValue(func() pythonPatterns {
 	return pythonPatterns{
-		noCode:     regexp.MustCompile(`(?s)""".*?"""|'''.*?'''|#[^\n]*|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'`),
 		definition: regexp.MustCompile(`(?m)^(?:def +([a-zA-Z]\w*)|([a-z]\w*) *=)`),
 		alias:      regexp.MustCompile(`["'](\w+)["']`),
-		imports:    regexp.MustCompile(`(?m)^[ \t]*(?:from +([\w.]+) +)?import +(\([^)]*|.*)`),
-		saltName:   regexp.MustCompile(`(?:^|[^\w.])(salt\.(?:utils|modules|states|exceptions)(?:\.\w+)+)`),
-		lookup:     regexp.MustCompile(`__(salt|states|utils)__\[\s*["'](\w+\.\w+)["']\s*\]`),
+		lookup:     regexp.MustCompile(`__(salt|states)__\[\s*["'](\w+\.\w+)["']\s*\]`),
 	}
 })
 
@@ -88,60 +85,18 @@ func (c *checker) learn(f *file, kind module.Kind) {
 
 // python reports what a Python file imports and calls. A #!py file has no kind.
 func (c *checker) python(f *file, kind module.Kind) {
-	code := patterns().noCode.ReplaceAllStringFunc(f.text, func(text string) string {
-		return strings.Map(func(r rune) rune { return choose(r == '\n', r, ' ') }, text)
-	})
-	lineAt := func(offset int) Place { return f.at(1 + strings.Count(code[:offset], "\n")) }
-	for _, span := range patterns().imports.FindAllStringSubmatchIndex(code, -1) {
-		from := ""
-		if span[2] >= 0 {
-			from = code[span[2]:span[3]] + "."
-		}
-		for item := range strings.SplitSeq(strings.TrimPrefix(code[span[4]:span[5]], "("), ",") {
-			if words := strings.Fields(item); len(words) > 0 && words[0] != `\` {
-				c.imported(f, lineAt(span[0]), kind, strings.TrimSuffix(from+words[0], ".*"), isGuarded(code, span[0]))
-			}
+	for _, used := range pybridge.Imports(f.text) {
+		if used.Util == "" || !c.isCustom(utils, used.Util) {
+			c.imported(f, f.at(used.Line), kind, used.Name, used.Guarded)
 		}
 	}
-	for _, span := range patterns().saltName.FindAllStringSubmatchIndex(code, -1) {
-		if start := strings.LastIndexByte(code[:span[2]], '\n') + 1; !isImport(code[start:]) {
-			c.imported(f, lineAt(span[2]), kind, code[span[2]:span[3]], isGuarded(code, start))
-		}
-	}
-	c.lookups(f, kind)
-}
-
-func (c *checker) lookups(f *file, kind module.Kind) {
 	for i, text := range strings.Split(f.text, "\n") {
 		for _, match := range patterns().lookup.FindAllStringSubmatch(text, -1) {
-			switch at, name := f.at(i+1), match[2]; {
-			case strings.HasPrefix(strings.TrimSpace(text), "#"):
-			case match[1] == "salt":
-				c.use(at, module.Modules, name, nil)
-			case match[1] == "states":
-				c.use(at, module.States, name, nil)
-			case !c.isCustom(utils, name):
-				c.imported(f, at, kind, "salt.utils."+name, false)
+			if !strings.HasPrefix(strings.TrimSpace(text), "#") {
+				c.use(f.at(i+1), choose(match[1] == "salt", module.Modules, module.States), match[2], nil)
 			}
 		}
 	}
-}
-
-func isImport(code string) bool {
-	code = strings.TrimLeft(code, " \t")
-	return strings.HasPrefix(code, "import ") || strings.HasPrefix(code, "from ")
-}
-
-// isGuarded reports whether the line at offset is right under a "try" or an "except", where a file makes do without.
-func isGuarded(code string, offset int) bool {
-	indentOf := func(text string) int { return len(text) - len(strings.TrimLeft(text, " \t")) }
-	indent := indentOf(code[offset:])
-	for _, above := range slices.Backward(strings.Split(code[:offset], "\n")) {
-		if text := strings.TrimSpace(above); text != "" && indentOf(above) < indent {
-			return text == "try:" || strings.HasPrefix(text, "except")
-		}
-	}
-	return false
 }
 
 func (c *checker) imported(f *file, at Place, kind module.Kind, name string, guarded bool) {

@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"pinch/internal/module"
-	"pinch/internal/render"
 	"pinch/internal/saltnames"
 	"pinch/internal/state/run"
 	"pinch/internal/value"
@@ -51,6 +50,11 @@ func statesIn(f *file, top *node) []*state {
 				s.extends = true
 				states = append(states, s)
 			}
+		case isWithoutID(id):
+			if s := readState(id); s != nil {
+				s.file = f
+				states = append(states, s)
+			}
 		case id.isItem || id.key == "" || id.key == "include" || id.key == "exclude":
 		default:
 			for _, n := range append([]*node{{text: id.text, line: id.line}}, id.children...) {
@@ -62,6 +66,12 @@ func statesIn(f *file, top *node) []*state {
 		}
 	}
 	return states
+}
+
+// isWithoutID recognises a state whose ID a macro prints, or which stands in the file that includes this one.
+// An ID never has items.
+func isWithoutID(n *node) bool {
+	return len(n.children) > 0 && n.children[0].isItem && saltnames.Find(string(module.States), n.key) != saltnames.Nowhere
 }
 
 // readState takes "file.managed:", "file.managed" and "file:" with the function among its items.
@@ -161,6 +171,7 @@ func (c *checker) looksLikeState(s *state) bool {
 }
 
 func (c *checker) state(ctx context.Context, s *state) {
+	s = s.withArgsOfNames()
 	callsFunctions := s.module == "module" && !c.isCustom(module.States, s.fullName())
 	c.use(s.file.at(s.line), module.States, s.fullName(), slices.DeleteFunc(s.arguments(s.args), func(a argument) bool {
 		return callsFunctions && a.name != "returner"
@@ -175,7 +186,7 @@ func (c *checker) state(ctx context.Context, s *state) {
 	for _, arg := range s.args {
 		arg.each(func(n *node) {
 			if n.key == "fun" && (arg.key == "onlyif" || arg.key == "unless") {
-				c.use(s.file.at(n.line), module.Modules, n.text, nil)
+				c.use(s.file.at(n.line), module.Modules, n.text, c.declared(n.text, s.arguments(n.children)))
 			}
 			if call := slot().FindStringSubmatch(n.text); call != nil {
 				c.use(s.file.at(n.line), module.Modules, call[1], nil)
@@ -183,6 +194,29 @@ func (c *checker) state(ctx context.Context, s *state) {
 		})
 	}
 	c.sources(ctx, s)
+}
+
+// withArgsOfNames adds the arguments that single entries of "names" have.
+func (s *state) withArgsOfNames() *state {
+	whole := *s
+	for _, name := range s.arg("names").children {
+		for _, arg := range name.children {
+			if arg.isItem {
+				whole.args = append(slices.Clip(whole.args), arg)
+			}
+		}
+	}
+	return &whole
+}
+
+// declared keeps the arguments that are a function's own, where they stand among others.
+func (c *checker) declared(function string, args []argument) []argument {
+	offers, _ := c.offers(module.Modules, function)
+	return slices.DeleteFunc(args, func(a argument) bool {
+		return a.name == "name" || !slices.ContainsFunc(offers, func(o offer) bool {
+			return slices.ContainsFunc(o.Signature().Params, func(p module.Param) bool { return p.Name == a.name })
+		})
+	})
 }
 
 func (s *state) arguments(nodes []*node) []argument {
@@ -207,94 +241,8 @@ func (c *checker) moduleRun(s *state) {
 		}
 	}
 	if name := s.arg("name"); !isNewForm && name.text != "" {
-		c.use(s.file.at(name.line), module.Modules, name.text, nil)
+		c.use(s.file.at(name.line), module.Modules, name.text, c.declared(name.text, s.arguments(s.args)))
 	} else if !isNewForm && strings.Contains(s.id, ".") {
-		c.use(s.file.at(s.line), module.Modules, s.id, nil)
+		c.use(s.file.at(s.line), module.Modules, s.id, c.declared(s.id, s.arguments(s.args)))
 	}
-}
-
-// sources reads the templates that a state renders.
-func (c *checker) sources(ctx context.Context, s *state) {
-	engine := s.arg("template")
-	switch at := s.file.at(engine.line); {
-	case engine.text == "jinja":
-	case engine.text == "py":
-		c.add(at, Python, "renderer", "py", "")
-	case render.IsSaltEngine(engine.text):
-		c.add(at, Fallback, "renderer", engine.text, "")
-		return
-	case !isComputed(engine.text):
-		return
-	}
-	for _, given := range s.args {
-		if given.key != "source" && given.key != "sources" {
-			continue
-		}
-		found, as := c.sourceFiles(s, given)
-		for _, key := range found {
-			if engine.text != "py" {
-				c.template(ctx, key, max(as, roleFor(engine.text)))
-			} else if f := c.open(ctx, key); f != nil {
-				c.python(f, "")
-			}
-		}
-	}
-}
-
-func roleFor(engine string) role {
-	if engine == "jinja" {
-		return source
-	}
-	return guessed
-}
-
-// under returns the files in a folder whose path may have computed parts.
-func (c *checker) under(from *file, dir string) []fileKey {
-	var found []fileKey
-	pieces := append(literalPieces(strings.TrimSuffix(withUsualVariables(from, dir), "/")+"/"), "")
-	for _, name := range c.listings[from.saltenv] {
-		if fits(name, pieces) {
-			found = append(found, fileKey{from.saltenv, name})
-		}
-	}
-	return found
-}
-
-// sourceFiles also tries the texts in a call such as files_switch(['a.conf']) as the ends of paths.
-func (c *checker) sourceFiles(s *state, given *node) (found []fileKey, as role) {
-	as, first := source, ""
-	given.each(func(n *node) {
-		url, query, _ := strings.Cut(n.text, "?saltenv=")
-		name, onServer := strings.CutPrefix(url, "salt://")
-		if n.text == "" || (query != "" && query != s.file.saltenv) {
-			return
-		}
-		if first == "" {
-			first = name
-		}
-		if s.function == "recurse" && !strings.HasSuffix(name, closing) {
-			found = append(found, c.under(s.file, name)...)
-		} else if onServer {
-			found = append(found, c.matching(s.file, name)...)
-		}
-		if isComputed(name) {
-			as = guessed
-			root, _, _ := strings.Cut(s.file.name, "/")
-			for _, word := range n.words {
-				word = strings.TrimLeft(strings.TrimPrefix(word, "salt://"), "/")
-				found = slices.Concat(found, c.matching(s.file, word), c.matching(s.file, root+computed("")+"/"+word))
-			}
-		}
-	})
-	if len(found) == 0 && first != "" {
-		c.notFound(s.file.at(given.line), withoutCredentials(first))
-	}
-	return found, as
-}
-
-func withoutCredentials(name string) string {
-	if scheme, _, isURL := strings.Cut(name, "://"); isURL {
-		return "from " + scheme
-	}
-	return name
 }

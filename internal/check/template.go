@@ -26,9 +26,15 @@ const (
 	guessed              // by its name
 )
 
+type parsed struct {
+	file *file
+	tree *syntax.Template
+}
+
 func (c *checker) template(ctx context.Context, key fileKey, as role) {
 	if f := c.open(ctx, key); f != nil {
 		if tree := c.parse(f, as); tree != nil {
+			c.parsed[key] = parsed{f, tree}
 			c.scan(ctx, f, tree, as)
 		}
 	}
@@ -91,6 +97,7 @@ func (s *scanner) visit(ctx context.Context, node any) (descend bool) {
 	case *syntax.Call:
 		if name, ok := functionName(n.Func); ok {
 			s.call(n, name)
+			s.rendersFile(ctx, n, name)
 			walk(n.Args, func(node any) bool { return s.visit(ctx, node) })
 			return false
 		}
@@ -115,9 +122,9 @@ func (s *scanner) visit(ctx context.Context, node any) (descend bool) {
 			s.assigned(name.Target)
 		}
 	case *syntax.Include:
-		s.follow(ctx, n.Template, n.IgnoreMissing)
+		s.printedBy(ctx, s.follow(ctx, n.Template, n.IgnoreMissing))
 	case *syntax.Extends:
-		s.follow(ctx, n.Template, false)
+		s.printedBy(ctx, s.follow(ctx, n.Template, false))
 	case *syntax.Macro:
 		s.possibleStates(ctx, n.Body.Stmts)
 	case *syntax.SetBlock:
@@ -129,6 +136,33 @@ func (s *scanner) visit(ctx context.Context, node any) (descend bool) {
 func (s *scanner) possibleStates(ctx context.Context, body []syntax.Stmt) {
 	if s.role == imported && !s.rendered[s.file.fileKey] {
 		s.declarations(ctx, s.file, outline(flatten(body), false), true)
+	}
+}
+
+// printedBy reports the states of templates whose output becomes part of an SLS.
+func (s *scanner) printedBy(ctx context.Context, templates []fileKey) {
+	for _, key := range templates {
+		if p, ok := s.parsed[key]; ok && s.role == imported {
+			delete(s.parsed, key)
+			s.declarations(ctx, p.file, outline(flatten(p.tree.Stmts), false), true)
+		}
+	}
+}
+
+// rendersFile reads the file that a call of slsutil.renderer names.
+func (s *scanner) rendersFile(ctx context.Context, n *syntax.Call, function string) {
+	if function != "slsutil.renderer" || len(n.Args.Pos) == 0 || s.rendered[s.file.fileKey] {
+		return
+	}
+	name := strings.TrimPrefix(sketch(n.Args.Pos[0]), "salt://")
+	found := s.matching(s.file, name)
+	if len(found) == 0 {
+		s.notFound(s.file.at(n.Line()), withoutCredentials(name))
+	}
+	for _, key := range found {
+		if path.Ext(key.name) != ".sls" {
+			s.template(ctx, key, guessed)
+		}
 	}
 }
 
@@ -234,16 +268,16 @@ func (s *scanner) filterNamed(line int, name string, isTest bool) {
 	s.add(s.file.at(line), status, kind, name, "")
 }
 
-// follow reads what an import or include may name.
-func (s *scanner) follow(ctx context.Context, target syntax.Expr, isOptional bool) {
+// follow reads what an import or include may name, and returns those files.
+func (s *scanner) follow(ctx context.Context, target syntax.Expr, isOptional bool) (found []fileKey) {
 	if s.rendered[s.file.fileKey] {
-		return
+		return nil
 	}
 	if list, ok := target.(*syntax.List); ok {
 		for _, item := range list.Items {
-			s.follow(ctx, item, true)
+			found = append(found, s.follow(ctx, item, true)...)
 		}
-		return
+		return found
 	}
 	name := sketch(target)
 	if strings.HasPrefix(name, "./") || strings.HasPrefix(name, "../") {
@@ -260,52 +294,5 @@ func (s *scanner) follow(ctx context.Context, target syntax.Expr, isOptional boo
 			s.template(ctx, key, as)
 		}
 	}
-}
-
-func (c *checker) notFound(at Place, name string) {
-	if isComputed(name) {
-		c.add(at, Unseen, "template", "with a computed path", "")
-	} else {
-		c.add(at, Unseen, "template", name, "it is not in this tree")
-	}
-}
-
-// matching returns the files that a path with computed parts may stand for. It needs a piece of the file's name.
-func (c *checker) matching(from *file, name string) []fileKey {
-	for _, candidate := range []string{withUsualVariables(from, name), name} {
-		pieces := literalPieces(strings.TrimPrefix(candidate, "/"))
-		if strings.Trim(strings.Join(literalPieces(path.Base(candidate)), ""), "./") == "" {
-			continue
-		}
-		var found []fileKey
-		for _, listed := range c.listings[from.saltenv] {
-			if fits(listed, pieces) {
-				found = append(found, fileKey{from.saltenv, listed})
-			}
-		}
-		if found != nil {
-			return found
-		}
-	}
-	return nil
-}
-
-// withUsualVariables fills in Salt's variables for a file's folder, and tplroot as formulas define it.
-func withUsualVariables(from *file, name string) string {
-	dir := path.Dir(from.name)
-	root, _, _ := strings.Cut(dir, "/")
-	return path.Clean(strings.NewReplacer(computed("tpldir"), dir, computed("slspath"), dir, computed("tplroot"), root).Replace(name))
-}
-
-// fits reports whether text is the pieces with anything between them.
-func fits(text string, pieces []string) bool {
-	last := len(pieces) - 1
-	rest, ok := strings.CutPrefix(text, pieces[0])
-	if last == 0 {
-		return ok && rest == ""
-	}
-	for i := 1; ok && i < last; i++ {
-		_, rest, ok = strings.Cut(rest, pieces[i])
-	}
-	return ok && strings.HasSuffix(rest, pieces[last])
+	return found
 }
