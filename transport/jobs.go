@@ -60,7 +60,7 @@ func (s *Subscription) verify(ctx context.Context, message publication) (*value.
 	if waited := time.Since(message.received); waited > maxHold {
 		return nil, fmt.Errorf("the minion could not take it for %s", waited.Round(time.Second))
 	}
-	envelope, err := msgpack.UnmarshalDict(message.payload)
+	envelope, err := msgpack.UnmarshalUntrustedDict(message.payload)
 	if err != nil {
 		return nil, err
 	}

@@ -31,14 +31,18 @@ func (c *Client) Pillar(ctx context.Context, fields *value.Dict) (*value.Dict, e
 // openPillar reads a reply that is sealed with a key of its own, encrypted to the minion, and from version 2 on
 // signed by the master.
 func (c *Client) openPillar(ctx context.Context, s *session, envelope *value.Dict, nonce string) (value.Value, error) {
-	content, err := c.decryptPillar(ctx, envelope)
+	packed, err := c.decryptPillar(ctx, envelope)
 	if err != nil {
 		return nil, fmt.Errorf("%w: pillar: %w", ErrNoAnswer, err)
 	}
 	if s.isUnsigned() {
+		content, err := msgpack.Unmarshal(packed)
+		if err != nil {
+			return nil, fmt.Errorf("%w: pillar: %w", ErrNoAnswer, err)
+		}
 		return content, nil
 	}
-	signed, _ := content.(*value.Dict)
+	signed, _ := msgpack.UnmarshalUntrustedDict(packed) // anything else has no signature, and fails below
 	data, signature := binaryField(signed, "data"), binaryField(signed, "sig")
 	if err = s.verify(c.opts.Signing, data, signature); err != nil {
 		// A session key outlives a restart of the master, even one with a new, properly signed key.
@@ -59,7 +63,7 @@ func (c *Client) openPillar(ctx context.Context, s *session, envelope *value.Dic
 	return value.OrNone(load.Get("pillar")), nil
 }
 
-func (c *Client) decryptPillar(ctx context.Context, envelope *value.Dict) (value.Value, error) {
+func (c *Client) decryptPillar(ctx context.Context, envelope *value.Dict) ([]byte, error) {
 	private, err := c.privateKey(ctx)
 	if err != nil {
 		return nil, err
@@ -72,9 +76,5 @@ func (c *Client) decryptPillar(ctx context.Context, envelope *value.Dict) (value
 	if err != nil {
 		return nil, err
 	}
-	content, err := key.Open(binaryField(envelope, "pillar"))
-	if err != nil {
-		return nil, err
-	}
-	return msgpack.Unmarshal(content)
+	return key.Open(binaryField(envelope, "pillar"))
 }

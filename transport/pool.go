@@ -59,7 +59,7 @@ func (p *pool) exchange(ctx context.Context, payload []byte, timeout time.Durati
 	if len(frames) != 1 {
 		return nil, fmt.Errorf("%w: the reply has %d frames", ErrNoAnswer, len(frames))
 	}
-	reply, err := msgpack.Unmarshal(frames[0])
+	reply, err := msgpack.UnmarshalUntrusted(frames[0])
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrNoAnswer, err)
 	}

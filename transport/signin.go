@@ -143,7 +143,7 @@ func (a *signIn) unpack(answer value.Value) (signInReply, error) {
 
 	reply := signInReply{signed: binaryField(envelope, "load"), signature: binaryField(envelope, "sig")}
 	var err error
-	if reply.load, err = msgpack.UnmarshalDict(reply.signed); err != nil {
+	if reply.load, err = msgpack.UnmarshalUntrustedDict(reply.signed); err != nil {
 		return reply, fmt.Errorf("%w: %w", ErrUntrusted, err)
 	}
 	if reply.load.GetStr("nonce") != a.nonce {

@@ -16,15 +16,29 @@ import (
 	"pinch/internal/value"
 )
 
+// maxUntrustedValues is far more than any envelope of Salt's holds.
+const maxUntrustedValues = 1000
+
 var errTruncated = errors.New("msgpack: data ends early")
 
 // Unmarshal unpacks exactly one value. A string that is not UTF-8 becomes bytes, since masters send both as strings.
 // No length in the data is trusted, so memory stays in proportion to its size.
-func Unmarshal(data []byte) (value.Value, error) {
+func Unmarshal(data []byte) (value.Value, error) { return unmarshal(data, math.MaxInt) }
+
+// UnmarshalUntrusted is Unmarshal for an envelope that anybody could have sent. It takes only a few values, since one
+// byte of data can stand for a hundred of memory.
+func UnmarshalUntrusted(data []byte) (value.Value, error) { return unmarshal(data, maxUntrustedValues) }
+
+// UnmarshalUntrustedDict is UnmarshalUntrusted for data that must hold a map.
+func UnmarshalUntrustedDict(data []byte) (*value.Dict, error) {
+	return asDict(UnmarshalUntrusted(data))
+}
+
+func unmarshal(data []byte, maxValues int) (value.Value, error) {
 	if len(data) > MaxSize {
 		return nil, errTooLarge
 	}
-	d := &decoder{data: data, rest: bytes.NewReader(data)}
+	d := &decoder{data: data, rest: bytes.NewReader(data), valuesLeft: maxValues}
 	d.lib = lib.NewDecoder(d.rest)
 	v, err := d.decode(0)
 	switch {
@@ -39,8 +53,9 @@ func Unmarshal(data []byte) (value.Value, error) {
 }
 
 // UnmarshalDict is Unmarshal for data that must hold a map.
-func UnmarshalDict(data []byte) (*value.Dict, error) {
-	v, err := Unmarshal(data)
+func UnmarshalDict(data []byte) (*value.Dict, error) { return asDict(Unmarshal(data)) }
+
+func asDict(v value.Value, err error) (*value.Dict, error) {
 	if err != nil {
 		return nil, err
 	}
@@ -55,11 +70,16 @@ type decoder struct {
 	data []byte
 	rest *bytes.Reader // lib reads straight from it, without a buffer of its own
 	lib  *lib.Decoder
+
+	valuesLeft int
 }
 
 func (d *decoder) decode(depth int) (value.Value, error) {
 	if depth > maxDepth {
 		return nil, errTooDeep
+	}
+	if d.valuesLeft--; d.valuesLeft < 0 {
+		return nil, fmt.Errorf("msgpack: an envelope holds more than the limit of %d values", maxUntrustedValues)
 	}
 	code, err := d.lib.PeekCode()
 	switch {
