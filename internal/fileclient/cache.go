@@ -15,6 +15,7 @@ import (
 
 	"pinch/internal/digest"
 	"pinch/internal/host"
+	"pinch/internal/safepath"
 )
 
 // NotFoundError says that the file server has no such file. It matches fs.ErrNotExist.
@@ -29,17 +30,13 @@ func (e *NotFoundError) Unwrap() error { return fs.ErrNotExist }
 // cleanName gives the one spelling of a name on the file server. It is not ok if it leads out of its root.
 func cleanName(name string) (clean string, ok bool) {
 	clean = path.Clean(strings.TrimLeft(strings.TrimPrefix(filepath.ToSlash(name), "|"), "/"))
-	return clean, isBelow(clean)
-}
-
-func isBelow(name string) bool {
-	return filepath.IsLocal(filepath.FromSlash(name)) && path.Clean(name) != "." && !strings.ContainsRune(name, 0)
+	return clean, safepath.IsBelow(clean)
 }
 
 // CachePath returns where Salt's layout keeps a file of the file server. It is always inside cachedir.
 func CachePath(cachedir, saltenv, name string) (string, error) {
 	clean, ok := cleanName(name)
-	if !ok || !isBelow(saltenv) {
+	if !ok || !safepath.IsBelow(saltenv) {
 		return "", &NotFoundError{saltenv, name}
 	}
 	return filepath.Join(cachedir, "files", filepath.FromSlash(saltenv), filepath.FromSlash(clean)), nil
@@ -88,7 +85,7 @@ func MakeDirs(cachedir, dir string) error {
 	}
 	err := os.MkdirAll(dir, 0o700)
 	if blocked, ok := errors.AsType[*fs.PathError](err); ok && errors.Is(err, syscall.ENOTDIR) {
-		if rel, relErr := filepath.Rel(cachedir, blocked.Path); relErr == nil && isBelow(rel) && os.Remove(blocked.Path) == nil {
+		if rel, relErr := filepath.Rel(cachedir, blocked.Path); relErr == nil && safepath.IsBelow(rel) && os.Remove(blocked.Path) == nil {
 			return os.MkdirAll(dir, 0o700)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -27,7 +28,9 @@ func (m *fakeMaster) Request(_ context.Context, cmd string, fields *value.Dict) 
 	content, found := m.files[fields.GetStr("path")]
 	switch {
 	case cmd == "_file_list":
-		return value.ListOf("b", "../up", "a/../../up", `a\..\..\up`, "/etc/passwd", "", "a/x"), nil
+		return value.ListOf("b", "../up", "a/../../up", `a\..\..\up`, "/etc/passwd", "", "a/x", "./a//x"), nil
+	case cmd == "_symlink_list":
+		return value.DictOf("../up", "a", "/top", "a", `a\..\..\up`, "a", "./a//link", "b"), nil
 	case cmd == "_serve_file":
 		if m.corrupt {
 			content = strings.ToUpper(content)
@@ -97,13 +100,22 @@ func TestCacheFollowsTheMaster(t *testing.T) {
 
 func TestNamesNeverLeadOutside(t *testing.T) {
 	m, newJob := setUp(t, map[string]string{"../up": "x", "a": "x"})
-	for _, c := range [][2]string{{"base", "../up"}, {"base", "a/../../up"}, {"../..", "a"}, {"/tmp", "a"}, {"base", ""}} {
+	cases := [][2]string{{"base", "../up"}, {"base", "a/../../up"}, {"../..", "a"}, {"/tmp", "a"}, {"base", ""}, {"base", "|../up"}, {"", "a"}}
+	if runtime.GOOS == "windows" {
+		for _, name := range []string{`..\up`, `a\..`, `C:\top`, `\\server\share\a`, "a:stream", "a/NUL", ".. "} {
+			cases = append(cases, [2]string{"base", name}, [2]string{name, "a"})
+		}
+	}
+	for _, c := range cases {
 		if _, err := newJob().Cache(t.Context(), c[0], c[1]); !errors.Is(err, fs.ErrNotExist) || len(m.asked) > 0 {
 			t.Errorf("%v gave %v", c, err)
 		}
 	}
 	if names, err := newJob().List(t.Context(), "base", ""); !slices.Equal(names, []string{"a/x", "b"}) {
 		t.Errorf("listed %q, %v", names, err)
+	}
+	if links, err := newJob().Symlinks(t.Context(), "base", ""); len(links) != 1 || links["a/link"] != "b" {
+		t.Errorf("the links are %q, %v", links, err)
 	}
 }
 

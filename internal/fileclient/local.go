@@ -15,6 +15,7 @@ import (
 	"pinch/internal/glob"
 	"pinch/internal/module"
 	"pinch/internal/pyre"
+	"pinch/internal/safepath"
 	"pinch/internal/value"
 )
 
@@ -69,7 +70,7 @@ func (l *Local) folders(saltenv string) []string {
 			wildcard = folders
 		}
 	}
-	useWildcard := configured == nil && isBelow(saltenv)
+	useWildcard := configured == nil && safepath.IsBelow(saltenv)
 	if useWildcard {
 		configured = wildcard
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"slices"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 	"pinch/internal/digest"
 	"pinch/internal/host"
 	"pinch/internal/module"
+	"pinch/internal/safepath"
 	"pinch/internal/value"
 )
 
@@ -157,7 +159,8 @@ func (r *Remote) EmptyDirs(ctx context.Context, saltenv, prefix string) ([]strin
 	return r.names(ctx, "_file_list_emptydirs", saltenv, prefix)
 }
 
-// names leaves out any name that would lead out of the folder that a caller joins it to.
+// names leaves out any name that would lead out of the folder that a caller joins it to. Each has one spelling,
+// so that a link sorts before what is reached through it.
 func (r *Remote) names(ctx context.Context, cmd, saltenv, prefix string) ([]string, error) {
 	prefix = cleanPrefix(prefix)
 	if whole, ok := r.answers.Load(question{cmd, saltenv, ""}); ok {
@@ -175,7 +178,7 @@ func (r *Remote) names(ctx context.Context, cmd, saltenv, prefix string) ([]stri
 		var names []string
 		for _, item := range items {
 			if name, _ := value.AsText(item); isListable(name) {
-				names = append(names, name)
+				names = append(names, path.Clean(name))
 			}
 		}
 		return sortedSet(names), nil
@@ -185,7 +188,7 @@ func (r *Remote) names(ctx context.Context, cmd, saltenv, prefix string) ([]stri
 
 func isListable(name string) bool {
 	isSeparator := func(r rune) bool { return r == '/' || r == '\\' }
-	return name == "." || isBelow(name) && !slices.Contains(strings.FieldsFunc(name, isSeparator), "..")
+	return name == "." || safepath.IsBelow(name) && !slices.Contains(strings.FieldsFunc(name, isSeparator), "..")
 }
 
 // Symlinks maps the links whose names start with prefix to their targets.
@@ -205,7 +208,7 @@ func (r *Remote) Symlinks(ctx context.Context, saltenv, prefix string) (map[stri
 	links := map[string]string{}
 	for name, target := range listed.Fields() {
 		if isListable(name) && strings.HasPrefix(name, prefix) {
-			links[name], _ = value.AsText(target)
+			links[path.Clean(name)], _ = value.AsText(target)
 		}
 	}
 	return links, nil

@@ -13,6 +13,7 @@ import (
 	"pinch/internal/host"
 	"pinch/internal/module"
 	"pinch/internal/pypath"
+	"pinch/internal/safepath"
 )
 
 // Backup is an earlier content of a file, kept in the minion's cache under Salt's names.
@@ -29,7 +30,7 @@ func BackupDir(env *module.Env, path string) string {
 	if runtime.GOOS == "windows" {
 		dir = strings.ReplaceAll(dir, ":", "_")
 	}
-	return filepath.Join(env.Config.Str("cachedir"), "file_backup", filepath.Clean("/"+dir))
+	return safepath.Under(filepath.Join(env.Config.Str("cachedir"), "file_backup"), dir)
 }
 
 // stampLayout is what follows the base name, up to the microseconds and the year.

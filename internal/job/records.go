@@ -4,13 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"pinch/internal/host"
 	"pinch/internal/msgpack"
+	"pinch/internal/safepath"
 	"pinch/internal/value"
 )
 
@@ -74,7 +74,7 @@ func (r Record) Describe() *value.Dict {
 type Records struct{ Dir string }
 
 func (rs Records) path(id string) string {
-	return filepath.Join(rs.Dir, url.QueryEscape(id)+recordSuffix)
+	return filepath.Join(rs.Dir, safepath.Name(id+recordSuffix))
 }
 
 // Save writes a record. It is private, since a job's arguments may be secret.

@@ -10,6 +10,7 @@ import (
 	"pinch/internal/digest"
 	"pinch/internal/fileclient"
 	"pinch/internal/module"
+	"pinch/internal/safepath"
 )
 
 // The schemes that can be fetched.
@@ -166,7 +167,7 @@ func ExternalPath(env *module.Env, url, saltenv string) (string, error) {
 	}
 	path := filepath.Join(env.Config.Str("cachedir"), "extrn_files")
 	for _, part := range []string{u.Env(env, saltenv), server, name} {
-		if part = portableName(part); part != "" && !filepath.IsLocal(part) {
+		if part = portableName(part); part != "" && !safepath.IsBelow(part) {
 			return "", module.Errorf("Invalid path: %s leads out of the cache", u)
 		}
 		path = filepath.Join(path, part)

@@ -9,6 +9,7 @@ import (
 
 	"pinch/internal/fileclient"
 	"pinch/internal/module"
+	"pinch/internal/safepath"
 	"pinch/internal/source"
 	"pinch/internal/value"
 )
@@ -145,7 +146,7 @@ func cacheLocalFile(_ context.Context, env *module.Env, a cacheLocalFileArgs) (v
 
 // localCopyPath stays inside the cache, whatever ".." the path holds.
 func localCopyPath(env *module.Env, path string) string {
-	return filepath.Join(localFilesDir(env), filepath.Clean("/"+path[len(filepath.VolumeName(path)):]))
+	return safepath.Under(localFilesDir(env), path[len(filepath.VolumeName(path)):])
 }
 
 type cacheDestArgs struct {

@@ -13,6 +13,7 @@ import (
 	"pinch/internal/digest"
 	"pinch/internal/host"
 	"pinch/internal/module"
+	"pinch/internal/safepath"
 	"pinch/internal/source"
 	"pinch/internal/value"
 )
@@ -63,7 +64,7 @@ func listStates(ctx context.Context, env *module.Env, a saltenvArgs) (value.Valu
 
 // listMinion returns the paths of the files that are cached from an environment or from this host.
 func listMinion(_ context.Context, env *module.Env, a saltenvArgs) (value.Value, error) {
-	served := filepath.Join(env.Config.Str("cachedir"), "files", a.saltenv(env))
+	served := safepath.Under(filepath.Join(env.Config.Str("cachedir"), "files"), a.saltenv(env))
 	paths := append(filesUnder(served), filesUnder(localFilesDir(env))...)
 	slices.Sort(paths)
 	return value.Of(paths), nil

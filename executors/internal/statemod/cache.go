@@ -12,6 +12,7 @@ import (
 	"pinch/internal/host"
 	"pinch/internal/module"
 	"pinch/internal/msgpack"
+	"pinch/internal/safepath"
 	"pinch/internal/value"
 )
 
@@ -51,7 +52,7 @@ func (s *session) save(name string, v value.Value) {
 }
 
 func (s *session) highCacheName() string {
-	return filepath.Base(cmp.Or(s.kwargs.GetStr("cache_name"), "highstate") + highCacheSuffix)
+	return safepath.Name(cmp.Or(s.kwargs.GetStr("cache_name"), "highstate") + highCacheSuffix)
 }
 
 // cachedHigh returns the high data of the last run, if the argument cache asks for it.

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"pinch/internal/module"
+	"pinch/internal/safepath"
 	"pinch/internal/state/run"
 	"pinch/internal/value"
 )
@@ -19,7 +20,7 @@ type pausePointArgs struct {
 
 // editPauses lets change alter the pauses of a job, given the key of the state.
 func editPauses(env *module.Env, a pausePointArgs, change func(pauses *value.Dict, key string)) (value.Value, error) {
-	if !filepath.IsLocal(a.JID) || filepath.Base(a.JID) != a.JID {
+	if a.JID == "" || safepath.Name(a.JID) != a.JID {
 		return nil, module.Invalidf("'%s' is not a job ID", a.JID)
 	}
 	if err := os.MkdirAll(run.PauseDir(env), 0o700); err != nil {

@@ -10,6 +10,7 @@ import (
 
 	"pinch/internal/module"
 	"pinch/internal/msgpack"
+	"pinch/internal/safepath"
 	"pinch/internal/value"
 )
 
@@ -36,7 +37,7 @@ func ReadPauses(path string) (*value.Dict, error) {
 
 func (r *Runner) pauseFile() (string, bool) {
 	jid := r.env.Job.GetStr("jid")
-	return filepath.Join(PauseDir(r.env), filepath.Base(jid)), jid != ""
+	return filepath.Join(PauseDir(r.env), safepath.Name(jid)), jid != ""
 }
 
 // mayGoOn waits while the run is paused at this state, and returns false if the run is to end.

@@ -15,6 +15,7 @@ import (
 	"pinch/internal/host"
 	"pinch/internal/module"
 	"pinch/internal/pypath"
+	"pinch/internal/safepath"
 	"pinch/internal/source"
 	"pinch/internal/value"
 )
@@ -140,7 +141,7 @@ func (e *extraction) sumFile() string {
 	if relative, err := filepath.Rel(cachedir, path); err == nil && filepath.IsLocal(relative) {
 		return filepath.Join(cachedir, "archive_hash", relative+".hash")
 	}
-	return filepath.Join(cachedir, "archive_hash", "local", path[len(filepath.VolumeName(path)):])
+	return safepath.Under(filepath.Join(cachedir, "archive_hash", "local"), path[len(filepath.VolumeName(path)):])
 }
 
 func (e *extraction) recordedSum() string {
