@@ -106,6 +106,7 @@ type pipeline struct {
 func Stages(text, spec string) []string {
 	spec = cmp.Or(spec, "jinja|yaml")
 	if first, _, _ := strings.Cut(text, "\n"); strings.HasPrefix(first, "#!") && !strings.HasPrefix(first, "#!/") {
+		first, _, _ = strings.Cut(first, "\r")
 		spec = strings.TrimSpace(first[2:])
 	}
 	// The old spelling yaml_jinja is jinja|yaml.

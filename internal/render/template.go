@@ -41,6 +41,9 @@ func renderJinja(ctx context.Context, env *module.Env, src *Source, text string,
 		return "", &nestingError{src.label()}
 	}
 	ctx = context.WithValue(ctx, nestingKey{}, depth+1)
+	if err := checkOutsideComments(src.label(), text); err != nil {
+		return "", err
+	}
 
 	r := &rendering{env: env, src: src, saltenv: cmp.Or(src.Saltenv, env.DefaultSaltenv()), texts: map[string]string{}, salt: &functions{env: env}}
 	vars := r.variables(asSLS)
@@ -177,6 +180,9 @@ func (r *rendering) load(ctx context.Context, name string) (*jinja.Template, err
 		return nil, err
 	}
 	text, err := textenc.DecodeLoosely(label, data)
+	if err == nil {
+		err = checkOutsideComments(label, text)
+	}
 	if err != nil {
 		return nil, err
 	}
