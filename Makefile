@@ -1,12 +1,13 @@
 BIN ?= bin
 VERSION ?= $(shell sed -n 's/^var Pinch = "\(.*\)"/\1/p' internal/version/version.go)
+FUZZTIME ?= 2m
 PREFIX ?= /usr/local
 LDFLAGS = -s -w -X pinch/internal/version.Pinch=$(VERSION)
 
 # The packages whose tests depend on the socket back end, and so run on both.
 SOCKET_TESTS = ./transport/... ./test/wire/... ./test/master/...
 
-.PHONY: build install dist demo test test-hosts bench soak lint clean
+.PHONY: build install dist demo test test-hosts fuzz bench soak lint clean
 
 build:
 	@[ "$$(go env CGO_ENABLED)" = 0 ] || scripts/need libzmq
@@ -47,6 +48,9 @@ test-hosts:
 	@scripts/powershell >/dev/null || true # the tests that need it say so
 	go test -trimpath -timeout 40m -tags hosts ./test/internal/testhost ./test/hosts/...
 	go test -trimpath -tags hosts -run TestWindows ./test/signatures
+
+fuzz:
+	scripts/fuzz $(FUZZTIME) $(PACKAGES)
 
 bench:
 	@scripts/need python

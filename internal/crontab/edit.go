@@ -28,7 +28,7 @@ func (o Outcome) Changed() bool { return o != Present && o != Absent }
 // is goes by the identifier, or for a job without one by the command.
 func (j Job) is(other Job) bool {
 	if j.Identifier == "" {
-		return j.Command == other.Command
+		return j.Command == strings.TrimLeft(other.Command, " \t") // as it is read back
 	}
 	return j.Identifier == other.Identifier
 }
@@ -48,12 +48,16 @@ func (t *Tab) SetJob(wanted Job) (Outcome, error) {
 	if err := wanted.check(); err != nil {
 		return "", err
 	}
+	// Reading the job back drops the white space that the file cannot keep.
+	reread := Parse(managedMark + "\n" + wanted.lines()).Jobs
+	if len(reread) != 1 || !reread[0].is(wanted) {
+		return "", errors.New("a cron job needs a command, and its comment cannot hold " + identifierMark)
+	}
 	if at < 0 {
 		t.Jobs = append(t.Jobs, wanted)
 		return New, nil
 	}
-	// Reading the job back drops the white space that the file cannot keep.
-	if reread := Parse(managedMark + "\n" + wanted.lines()).Jobs; len(reread) == 1 && reread[0].lines() == old.lines() {
+	if reread[0].lines() == old.lines() {
 		return Present, nil
 	}
 	t.Jobs = append(slices.Delete(t.Jobs, at, at+1), wanted)

@@ -94,17 +94,29 @@ func (f *File) set(name, key, text string) {
 	}
 }
 
-// add puts a new option in the place of its commented-out form, or else last.
+// add puts a new option in the place of its commented-out form, or else last. The line below must not become its continuation.
 func (f *File) add(s *section, key, text string) {
-	indent := ""
-	if i := slices.IndexFunc(s.entries, func(e entry) bool { return e.key != "" }); i >= 0 {
-		indent = s.entries[i].indent
-	}
 	for i, e := range s.entries {
-		if strings.HasPrefix(e.raw, "#") && f.option(strings.TrimLeft(e.raw, "#")).key == key {
+		if !strings.HasPrefix(e.raw, "#") || f.option(strings.TrimLeft(e.raw, "#")).key != key {
+			continue
+		}
+		if indent := s.indentAt(i); i+1 == len(s.entries) || width(s.entries[i+1].indent) <= width(indent) {
 			s.entries[i] = f.line(indent, key, text)
 			return
 		}
 	}
-	s.entries = slices.Insert(s.entries, s.end(), f.line(indent, key, text))
+	s.entries = slices.Insert(s.entries, s.end(), f.line(s.indentAt(s.end()), key, text))
+}
+
+// indentAt is that of the first option, unless a line with it would continue the option above.
+func (s *section) indentAt(at int) string {
+	first := slices.IndexFunc(s.entries, func(e entry) bool { return e.key != "" })
+	if first < 0 {
+		return ""
+	}
+	indent := s.entries[first].indent
+	if at > 0 && s.entries[at-1].key != "" && width(s.entries[at-1].indent) < width(indent) {
+		return s.entries[at-1].indent
+	}
+	return indent
 }

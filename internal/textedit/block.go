@@ -20,7 +20,7 @@ type Block struct {
 
 // Apply returns the edited text.
 func (b Block) Apply(text string) (string, error) {
-	newline := Newline(text)
+	newline := Newline(Append(text)) // as the next run will see it
 	var out strings.Builder
 	inside, found := false, false
 	for _, line := range Lines(text) {

@@ -61,8 +61,12 @@ func Load(path string) (*File, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
+	return parse(path, string(data))
+}
+
+func parse(path, text string) (*File, error) {
 	p := parser{file: &File{Path: path, Repos: value.NewDict()}}
-	for i, line := range strings.Split(strings.TrimPrefix(string(data), "\ufeff"), "\n") {
+	for i, line := range strings.Split(strings.TrimPrefix(text, "\ufeff"), "\n") {
 		if err := p.read(line); err != nil {
 			return nil, fmt.Errorf("%s, line %d: %w", path, i+1, err)
 		}
@@ -109,6 +113,10 @@ func (p *parser) read(raw string) error {
 
 // Save writes the file in Salt's layout, which has each section's comments at its end.
 func (f *File) Save() error {
+	return host.WriteFile(f.Path, []byte(f.text()), host.WriteOptions{FollowSymlinks: true})
+}
+
+func (f *File) text() string {
 	var text strings.Builder
 	text.WriteString(f.header)
 	for id := range f.Repos.Fields() {
@@ -121,7 +129,7 @@ func (f *File) Save() error {
 		}
 		text.WriteString(Comments(settings.Get("comments")) + "\n")
 	}
-	return host.WriteFile(f.Path, []byte(text.String()), host.WriteOptions{FollowSymlinks: true})
+	return text.String()
 }
 
 // Text returns a setting as it is read back from a file. The items of a list go on lines of their own.

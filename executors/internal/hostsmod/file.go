@@ -30,6 +30,10 @@ func open(ctx context.Context, env *module.Env) (*hostsFile, error) {
 	if err != nil {
 		return nil, module.Errorf("Failed to read %s: %s", path, module.OSErrorText(err))
 	}
+	return parse(file), nil
+}
+
+func parse(file *textedit.File) *hostsFile {
 	h := &hostsFile{File: file}
 	for _, raw := range textedit.Lines(file.Text) {
 		entry, comment, _ := strings.Cut(raw, "#")
@@ -39,7 +43,7 @@ func open(ctx context.Context, env *module.Env) (*hostsFile, error) {
 		}
 		h.lines = append(h.lines, l)
 	}
-	return h, nil
+	return h
 }
 
 // find returns the index of the first line for an address, or -1.
@@ -90,7 +94,16 @@ func (h *hostsFile) put(index int, l line) {
 	}
 }
 
-func (h *hostsFile) save() (value.Value, error) {
+func (h *hostsFile) addAliases(address string, aliases []string) {
+	index, l := h.find(address), line{address: address}
+	if index >= 0 {
+		l = h.lines[index]
+	}
+	l.aliases = append(l.aliases, aliases...)
+	h.put(index, l)
+}
+
+func (h *hostsFile) render() string {
 	var text strings.Builder
 	for i, l := range h.lines {
 		text.WriteString(l.raw)
@@ -98,10 +111,14 @@ func (h *hostsFile) save() (value.Value, error) {
 			text.WriteString(textedit.Newline(h.Text))
 		}
 	}
-	if text.String() == h.Text {
-		return value.True, nil
+	return text.String()
+}
+
+func (h *hostsFile) save() (value.Value, error) {
+	if text := h.render(); text != h.Text {
+		return value.True, h.Save(text)
 	}
-	return value.True, h.Save(text.String())
+	return value.True, nil
 }
 
 // checkText refuses what would turn into a further line or a comment.

@@ -93,12 +93,7 @@ func addHost(ctx context.Context, env *module.Env, a pairArgs) (value.Value, err
 	if err != nil || len(a.missing(h)) == 0 {
 		return value.True, err
 	}
-	index, l := h.find(a.IP), line{address: a.IP}
-	if index >= 0 {
-		l = h.lines[index]
-	}
-	l.aliases = append(l.aliases, a.missing(h)...)
-	h.put(index, l)
+	h.addAliases(a.IP, a.missing(h))
 	return h.save()
 }
 
