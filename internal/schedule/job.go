@@ -11,6 +11,8 @@ import (
 
 // Job is what one entry of the schedule runs.
 type Job struct {
+	// Key is the entry's key in the schedule, and its Name unless it has a field of that name.
+	Key      string
 	Name     string
 	Function string
 	// Fields is the whole entry, for args, returner and the like. It is only to be read.
@@ -66,6 +68,7 @@ func readRules(key string, definition value.Value, schedule, whens *value.Dict) 
 
 func readJob(key string, fields *value.Dict) (Job, error) {
 	job := Job{
+		Key:      key,
 		Name:     cmp.Or(fields.GetStr("name"), key),
 		Function: cmp.Or(fields.GetStr("function"), fields.GetStr("func"), fields.GetStr("fun")),
 		Fields:   fields,

@@ -80,6 +80,9 @@ func (s *Scheduler) takeOver(e, old *entry, now time.Time) *entry {
 	isTimed := e.interval > 0 || e.cron != nil || !e.planned.IsZero()
 	if isTimed && (e.Fields.GetBool("run_on_start") || (e.interval > 0 && !e.Fields.Has("run_on_start"))) {
 		e.starting, e.planned, e.due = true, now, now
+		if e.interval > 0 { // or a fleet that is restarted, or given a new pillar, would run the job all at once
+			e.due = now.Add(e.splay())
+		}
 	}
 	return e
 }
@@ -107,9 +110,11 @@ func (e *entry) plan(now time.Time) {
 	e.planned = e.next(now)
 	e.due = e.planned
 	if !e.due.IsZero() {
-		e.due = e.due.Add(e.minSplay + rand.N(e.maxSplay-e.minSplay+1))
+		e.due = e.due.Add(e.splay())
 	}
 }
+
+func (e *entry) splay() time.Duration { return e.minSplay + rand.N(e.maxSplay-e.minSplay+1) }
 
 // Tick starts the jobs that are due, and returns when the next one is: the zero time if none ever is.
 func (s *Scheduler) Tick(now time.Time) (next time.Time) {

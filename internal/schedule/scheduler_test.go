@@ -79,6 +79,8 @@ func TestWhenJobsRun(t *testing.T) {
 	}{
 		{friday, 3, `j: {function: f, hours: 1, minutes: '30'}`, "f Fri 10:00, f Fri 11:30"},
 		{friday, 2, `j: {fun: f, hours: 1, run_on_start: false}`, "f Fri 11:00"},
+		{friday, 2, `j: {function: f, hours: 1, splay: {start: 600, end: 620}}`, "f Fri 10:10, f Fri 11:20"},
+		{friday, 1, `{splay: {start: 600, end: 620}, j: {function: f, hours: 1, run_on_start: true}}`, "f Fri 10:10"},
 		{friday, 2, `j: {function: f, hours: 1, enabled: false}`, ""},
 		{friday, 2, `{enabled: false, j: {function: f, hours: 1}}`, ""},
 		{friday, 2, `{__mine_interval: {function: f, hours: 1}, __master_alive_m: {function: f, hours: 1}}`, ""},
