@@ -19,7 +19,7 @@ type beacons struct {
 
 func newBeacons(d *Daemon) *beacons {
 	b := &beacons{daemon: d}
-	b.runner = beacon.NewRunner(beacon.Host{Config: d.Config, Log: d.Log, Pillar: d.currentPillar, Env: b.newEnv, Send: b.send})
+	b.runner = beacon.NewRunner(beacon.Host{Config: d.Config, Log: d.Log, Pillar: b.pillar, Env: b.newEnv, Send: b.send})
 	return b
 }
 
@@ -44,6 +44,10 @@ func (b *beacons) answer(_ context.Context, tag string, data *value.Dict) (*valu
 		return nil, nil
 	}
 	return nil, errNotMine
+}
+
+func (b *beacons) pillar() *value.Dict {
+	return value.DictOf("beacons", b.daemon.fromPillars("beacons"))
 }
 
 func (b *beacons) newEnv() *module.Env {

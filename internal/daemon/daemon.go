@@ -43,7 +43,7 @@ type Daemon struct {
 	heard   recentJobs
 	idler   idler
 	workers *pool
-	pending sync.WaitGroup // work that must end in the spool or with the master before we exit
+	pending tasks // work that must end in the spool or with the master before we exit
 }
 
 // New claims the host for this daemon. It fails if another one runs with the same config.
@@ -131,7 +131,7 @@ func (d *Daemon) serveMasters(ctx context.Context) error {
 	return together(d.links, func(l *link) error {
 		_, jobs, err := d.connect(ctx, []*link{l})
 		if err == nil {
-			d.serve(ctx, ctx, l, jobs)
+			d.serve(ctx, ctx, l, jobs, false)
 		}
 		return err
 	})
@@ -143,13 +143,8 @@ func (d *Daemon) oneMasterAtATime() bool {
 
 func (d *Daemon) settle(cancel func()) {
 	cancel()
-	settled := make(chan struct{})
-	go func() {
-		d.pending.Wait()
-		close(settled)
-	}()
 	select {
-	case <-settled:
+	case <-d.pending.none():
 	case <-time.After(stopGrace):
 	}
 	d.Log.Info("Pinch has stopped")

@@ -1,9 +1,13 @@
 package daemon
 
 import (
+	"context"
+	"log/slog"
 	"testing"
 
 	"pinch/internal/config"
+	"pinch/internal/job"
+	"pinch/internal/minion"
 	"pinch/internal/value"
 )
 
@@ -18,5 +22,63 @@ func TestAMasterlessDaemonLooksNoFurtherThanItsHost(t *testing.T) {
 		if got := len(masterNames(config.Defaults().With(settings))) > 0; got != want {
 			t.Errorf("%s: %v", value.Repr(settings), got)
 		}
+	}
+}
+
+// idleDaemon has a ready link for each pillar, and has not started.
+func idleDaemon(t *testing.T, pillars ...*value.Dict) *Daemon {
+	cfg := config.Defaults().With(value.DictOf("cachedir", t.TempDir()))
+	d := &Daemon{Minion: &minion.Minion{Config: cfg, Log: slog.New(slog.DiscardHandler)}}
+	d.heard.size = minRecentJobs
+	for _, pillar := range pillars {
+		l := &link{Minion: d.Minion}
+		l.pillar.Store(pillar)
+		l.ready.Store(true)
+		d.links = append(d.links, l)
+	}
+	return d
+}
+
+func TestBeaconsComeFromEveryCurrentPillar(t *testing.T) {
+	d := idleDaemon(t, value.DictOf("beacons", value.DictOf("a", 1, "both", 1)), value.DictOf("beacons", value.DictOf("both", 2, "b", 2)))
+	expect := func(want string) {
+		t.Helper()
+		if got := value.Repr(newBeacons(d).pillar().Get("beacons")); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+	expect("{'a': 1, 'both': 1, 'b': 2}")
+	d.links[0].outdated.Store(true)
+	expect("{'both': 2, 'b': 2}")
+	d.links[1].ready.Store(false)
+	expect("{'a': 1, 'both': 1}")
+}
+
+func TestAnEarlierDaemonsJobIsNotTakenAgain(t *testing.T) {
+	d := idleDaemon(t, value.NewDict())
+	if err := d.Records().Save(job.Record{Publication: value.DictOf("jid", "1"), Queued: true}); err != nil {
+		t.Fatal(err)
+	}
+	d.adoptEarlierJobs(t.Context())
+	<-d.pending.none()
+	if left, _ := d.Records().All(); len(left) > 0 || d.heard.addNew("1") {
+		t.Errorf("%d records are left, or the job counts as new", len(left))
+	}
+}
+
+func TestADaemonThatStopsStartsNoJobOfItsOwn(t *testing.T) {
+	stopped, stop := context.WithCancel(t.Context())
+	stop()
+	d := idleDaemon(t, value.NewDict())
+	d.workers = &pool{daemon: d, limit: 1, running: 1, jobs: map[string]job.Record{}}
+	if d.startOwnJob(stopped, "", value.DictOf("fun", "mine.update")); len(d.workers.records()) > 0 {
+		t.Error("it took the job")
+	}
+}
+
+func TestPillarGetWithKeywordsGetsAWorker(t *testing.T) {
+	inDaemon := func(arg any) bool { return runsInDaemon(value.DictOf("fun", "pillar.get", "arg", []any{arg})) }
+	if !inDaemon("key") || inDaemon(job.Keywords(value.DictOf("key", "key", "pillarenv", "other"))) {
+		t.Error("only a plain pillar.get belongs in the daemon")
 	}
 }

@@ -17,7 +17,7 @@ const (
 	linkPoll             = 250 * time.Millisecond
 )
 
-// failOver serves one master at a time, and moves on when that one stays away.
+// failOver serves one master at a time, and moves on when that one stays away or keeps failing to give a pillar.
 func (d *Daemon) failOver(ctx context.Context) error {
 	var order []*link
 	for _, name := range minion.MastersByPreference(d.Config) {
@@ -26,22 +26,23 @@ func (d *Daemon) failOver(ctx context.Context) error {
 	preferred := order[0]
 
 	current, jobs, err := d.connect(ctx, order)
-	for err == nil {
+	for hasPillar := false; err == nil; {
 		term, end := context.WithCancel(ctx)
 		served := make(chan struct{})
 		go func() {
 			defer close(served)
-			d.serve(ctx, term, current, jobs)
+			defer end()
+			d.serve(ctx, term, current, jobs, hasPillar)
 		}()
-		back := d.awaitChange(ctx, current, jobs, preferred)
+		back := d.awaitChange(term, current, jobs, preferred)
 		end()
 		<-served
 
-		if back != nil {
+		if hasPillar = back != nil; hasPillar {
 			d.Log.Info("Going back to the first master", "master", preferred.MasterName)
 			current, jobs = preferred, back
 		} else if err = ctx.Err(); err == nil {
-			d.Log.Warn("The master stays away; trying the others", "master", current.MasterName)
+			d.Log.Warn("The master stays away, or gives no pillar; trying the others", "master", current.MasterName)
 			order = append(slices.DeleteFunc(order, func(l *link) bool { return l == current }), current)
 			current, jobs, err = d.connect(ctx, order)
 		}
@@ -49,10 +50,15 @@ func (d *Daemon) failOver(ctx context.Context) error {
 	return err
 }
 
-// awaitChange returns nil when the current master has been away for too long, and a subscription to the preferred one
-// when master_failback is on and that one is back.
+// patience is how long a failover minion waits for one master.
+func (d *Daemon) patience() time.Duration {
+	return cmp.Or(max(d.Config.Seconds("master_alive_interval"), 0), defaultAliveInterval)
+}
+
+// awaitChange returns nil when the current master has been away for too long or ctx ends, and a subscription to the
+// preferred one when master_failback is on and that one is back.
 func (d *Daemon) awaitChange(ctx context.Context, current *link, jobs *transport.Subscription, preferred *link) *transport.Subscription {
-	patience := cmp.Or(max(d.Config.Seconds("master_alive_interval"), 0), defaultAliveInterval)
+	patience := d.patience()
 	watch, gone := context.WithCancel(ctx)
 	defer gone()
 	go func() {
@@ -65,7 +71,7 @@ func (d *Daemon) awaitChange(ctx context.Context, current *link, jobs *transport
 		return nil
 	}
 	for sleep(watch, cmp.Or(max(d.Config.Seconds("master_failback_interval"), 0), patience)) {
-		back, err := preferred.client.Subscribe(watch)
+		back, err := d.rejoin(watch, preferred)
 		if err == nil {
 			return back
 		} else if !errors.Is(err, context.Canceled) {
@@ -73,6 +79,19 @@ func (d *Daemon) awaitChange(ctx context.Context, current *link, jobs *transport
 		}
 	}
 	return nil
+}
+
+// rejoin fetches the pillar too, so that a master that works is not left for one that only has its ports open.
+func (d *Daemon) rejoin(ctx context.Context, l *link) (*transport.Subscription, error) {
+	jobs, err := l.client.Subscribe(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := l.refreshPillar(ctx, d.currentGrains(), false); err != nil {
+		jobs.Close()
+		return nil, err
+	}
+	return jobs, nil
 }
 
 // awaitOutage returns when the link has been down for that long without a break, or ctx ends.

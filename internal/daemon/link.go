@@ -24,6 +24,8 @@ type link struct {
 	refreshing sync.Mutex
 	// stale says that a refresh of the pillar passed this master by, as it was away.
 	stale atomic.Bool
+	// outdated says that other masters were asked for a newer pillar than this one has given.
+	outdated atomic.Bool
 
 	// ready says that we have its pillar and take its jobs, even if it is away at the moment.
 	ready   atomic.Bool
@@ -76,18 +78,23 @@ func (l *link) refreshPillar(ctx context.Context, grains *value.Dict, cleanCache
 		l.Log.Error("Pillar did not render", "error", problem)
 	}
 	l.pillar.Store(fresh)
+	l.outdated.Store(false)
 	return nil
 }
 
-// loadFirstPillar does not give up, since a job that ran with an empty pillar could undo the host's configuration.
+// loadFirstPillar gives up only to fail over, since a job that ran with an empty pillar could undo the host's
+// configuration. It never cuts a request short: a pillar may well take longer than master_alive_interval.
 func (d *Daemon) loadFirstPillar(ctx context.Context, l *link) (loaded bool) {
 	var pause backoff
-	for {
+	for began := time.Now(); ; {
 		err := l.refreshPillar(ctx, d.currentGrains(), false)
 		if err == nil || ctx.Err() != nil {
 			return err == nil
 		}
 		l.Log.Error("Not taking jobs until there is a pillar", "error", err)
+		if d.oneMasterAtATime() && time.Since(began) >= d.patience() {
+			return false
+		}
 		sleep(ctx, pause.next())
 	}
 }

@@ -72,6 +72,39 @@ func (d *Daemon) lead() *link {
 func (d *Daemon) currentGrains() *value.Dict { return d.grains.Load() }
 func (d *Daemon) currentPillar() *value.Dict { return d.lead().pillar.Load() }
 
+// fromPillars returns a dictionary such as "schedule" with the entries of every ready master's pillar, so that it does not
+// depend on which is connected at the moment. The earlier master in the config wins. The result is only to be read.
+func (d *Daemon) fromPillars(key string) value.Value {
+	ready := slices.DeleteFunc(slices.Clone(d.links), func(l *link) bool { return !l.ready.Load() })
+	// A master that is away must not keep alive what has been removed since.
+	if current := slices.DeleteFunc(slices.Clone(ready), func(l *link) bool { return l.outdated.Load() }); len(current) > 0 {
+		ready = current
+	}
+	merged := value.NewDict()
+	var other value.Value // for the caller to complain of
+	for _, l := range ready {
+		given := l.pillar.Load().Get(key)
+		entries, isDict := given.(*value.Dict)
+		if !isDict && value.Truth(given) {
+			other = given
+		}
+		for name, entry := range entries.All() {
+			if _, known := merged.Lookup(name); !known {
+				merged.Store(name, entry)
+			}
+		}
+	}
+	if merged.Len() == 0 && other != nil {
+		return other
+	}
+	return merged
+}
+
+// hasPillar is false too while the only masters that we hear have given none.
+func (d *Daemon) hasPillar() bool {
+	return d.ready.Load() && (d.lead().connected() || !slices.ContainsFunc(d.links, (*link).connected))
+}
+
 // reachableLinks leaves out the masters that are away, unless all are, so that one outage does not hold up the rest.
 func (d *Daemon) reachableLinks() []*link {
 	ready := d.readyLinks()

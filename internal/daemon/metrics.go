@@ -46,7 +46,7 @@ func (d *Daemon) serveMetrics(ctx context.Context) {
 }
 
 func (d *Daemon) status() metrics.Status {
-	s := metrics.Status{Ready: d.ready.Load()}
+	s := metrics.Status{Ready: d.hasPillar()}
 	for _, master := range d.masterStates() {
 		s.Masters = append(s.Masters, metrics.Master{Name: master.name, Connected: master.connected, SignIns: master.signIns})
 	}

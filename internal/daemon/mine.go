@@ -44,7 +44,9 @@ func (m *mineUpdater) update(evenIfUnchanged bool) {
 	for i, l := range m.links {
 		functions := m.functionsFor(l)
 		if functions != nil && (evenIfUnchanged || m.sent[i] == nil || !value.Equal(functions, m.sent[i])) {
-			m.start(l)
+			if !m.start(l) {
+				functions = nil // so that the next reload tries again
+			}
 		}
 		m.sent[i] = functions
 	}
@@ -67,15 +69,16 @@ func (m *mineUpdater) functionsFor(l *link) value.Value {
 	return found
 }
 
-func (m *mineUpdater) start(l *link) {
+func (m *mineUpdater) start(l *link) (started bool) {
 	if !m.ticking {
 		m.ticking = true
 		go every(m.lifetime, 60*m.Config.Seconds("mine_interval"), func() { m.update(true) })
 	}
 	if m.runningScheduled(mineJobName) >= 2*len(m.links) {
 		m.Log.Warn("Not updating the mine, since earlier updates have not ended")
-		return
+		return false
 	}
 	update := schedule.Job{Name: mineJobName, Function: "mine.update", Fields: value.DictOf("return_job", m.Config.Get("mine_return_job"))}
 	m.startOwnJob(m.lifetime, l.MasterName, scheduledPublication(update, nil, time.Now()))
+	return true
 }

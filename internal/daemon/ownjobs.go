@@ -17,6 +17,9 @@ var lastOwnID atomic.Value
 
 // startOwnJob runs a publication that no master sent, and gives it an id.
 func (d *Daemon) startOwnJob(ctx context.Context, master string, publication *value.Dict) {
+	if ctx.Err() != nil {
+		return // a refresh may end while the daemon stops
+	}
 	id := job.NewID()
 	for lastOwnID.Swap(id) == id { // a coarse clock gives jobs that are due together the same one
 		id = job.NewID()

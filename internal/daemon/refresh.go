@@ -3,6 +3,7 @@ package daemon
 import (
 	"context"
 	"os"
+	"slices"
 
 	"pinch/internal/metrics"
 	"pinch/internal/minion"
@@ -17,7 +18,7 @@ func (d *Daemon) answer(ctx context.Context, tag string, data value.Value) (*val
 	fields, _ := data.(*value.Dict)
 	switch tag {
 	case minion.StatusEvent:
-		return value.DictOf("pid", os.Getpid(), "version", version.Pinch, "ready", d.ready.Load()), nil
+		return value.DictOf("pid", os.Getpid(), "version", version.Pinch, "ready", d.hasPillar()), nil
 	case minion.HealthEvent:
 		return d.health(), nil
 	case metrics.ReportEvent:
@@ -66,7 +67,13 @@ func (d *Daemon) refreshPillars(ctx context.Context, cleanCache bool) error {
 	for _, l := range d.links {
 		l.stale.Store(true)
 	}
-	return together(d.reachableLinks(), func(l *link) error { return l.refreshPillar(ctx, d.currentGrains(), cleanCache) })
+	asked := d.reachableLinks()
+	for _, l := range d.links {
+		if !slices.Contains(asked, l) {
+			l.outdated.Store(true)
+		}
+	}
+	return together(asked, func(l *link) error { return l.refreshPillar(ctx, d.currentGrains(), cleanCache) })
 }
 
 // grainsRefresher is the chore of grains_refresh_every.

@@ -77,6 +77,7 @@ func (d *Daemon) adoptEarlierJobs(ctx context.Context) {
 		d.Log.Warn("Could not read every job record", "error", err)
 	}
 	for _, record := range records {
+		d.heard.addNew(record.ID()) // another master's copy may still be on its way
 		switch {
 		case record.Local && record.Process.Alive():
 		case record.Local:

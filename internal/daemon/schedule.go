@@ -43,7 +43,8 @@ func (s *scheduler) reload(context.Context) {
 }
 
 func (s *scheduler) fromPillar() *value.Dict {
-	return schedule.Own(s.currentPillar().GetDict("schedule"))
+	jobs, _ := s.fromPillars("schedule").(*value.Dict)
+	return schedule.Own(jobs)
 }
 
 // load and tick must be called with the lock held.
@@ -51,14 +52,15 @@ func (s *scheduler) load() {
 	if s.lifetime == nil {
 		return
 	}
-	pillar := s.currentPillar()
-	if pillar.GetBool("schedule") && pillar.GetDict("schedule") == nil {
+	if _, isDict := s.fromPillars("schedule").(*value.Dict); !isDict {
 		s.Log.Error("Ignoring the pillar's schedule, which is not a dictionary")
 	}
 	all, whens := s.fromPillar(), value.NewDict()
 	all.Update(s.own)
 	whens.Update(s.currentGrains().GetDict("whens"))
-	whens.Update(pillar.GetDict("whens"))
+	if named, isDict := s.fromPillars("whens").(*value.Dict); isDict {
+		whens.Update(named)
+	}
 	s.timers.Load(all, whens, wallClock())
 	s.tick()
 }
@@ -81,11 +83,21 @@ func (s *scheduler) tick() {
 }
 
 func (s *scheduler) start(j schedule.Job) {
-	shared := s.Config.Strings("schedule_returner")
+	l, shared := s.linkFor(j), s.Config.Strings("schedule_returner")
 	if _, isText := s.Config.Get("schedule_returner").(value.Str); !isText {
-		shared = slices.Concat(shared, value.Strings(s.currentPillar().Get("schedule_returner")))
+		shared = slices.Concat(shared, value.Strings(l.pillar.Load().Get("schedule_returner")))
 	}
-	s.startOwnJob(s.lifetime, s.lead().MasterName, scheduledPublication(j, shared, time.Now()))
+	s.startOwnJob(s.lifetime, l.MasterName, scheduledPublication(j, shared, time.Now()))
+}
+
+// linkFor runs a job from the pillar with the pillar and files of a master that asked for it.
+func (s *scheduler) linkFor(j schedule.Job) *link {
+	for _, l := range s.readyLinks() {
+		if s.own.Has(j.Key) || schedule.Own(l.pillar.Load().GetDict("schedule")).Has(j.Key) {
+			return l
+		}
+	}
+	return s.lead()
 }
 
 func (s *scheduler) answer(_ context.Context, tag string, data *value.Dict) (*value.Dict, error) {

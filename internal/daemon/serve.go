@@ -37,13 +37,13 @@ func (r *recentJobs) addNew(id string) (isNew bool) {
 
 // serve takes a master's jobs until term ends, and then closes the subscription. The jobs live on under ctx.
 // The subscription comes before the start events, since reactors answer those with jobs.
-func (d *Daemon) serve(ctx, term context.Context, l *link, jobs *transport.Subscription) {
+func (d *Daemon) serve(ctx, term context.Context, l *link, jobs *transport.Subscription, hasPillar bool) {
 	l.jobs.Store(jobs)
 	defer l.jobs.Store(nil)
 	defer jobs.Close()
 	d.resume(ctx)
 	l.wakeSpool()
-	if !d.loadFirstPillar(term, l) {
+	if !hasPillar && !d.loadFirstPillar(term, l) {
 		return
 	}
 	l.ready.Store(true)
@@ -67,27 +67,27 @@ func (d *Daemon) serve(ctx, term context.Context, l *link, jobs *transport.Subsc
 	}
 }
 
-// catchUp gives a master that is back what it has missed.
+// catchUp gives a master that is back what it has missed. A refresh may also have come during the first pillar.
 func (d *Daemon) catchUp(ctx context.Context, l *link, reconnects <-chan struct{}) {
 	for {
+		if l.stale.Load() {
+			if err := l.refreshPillar(ctx, d.currentGrains(), false); err != nil {
+				l.Log.Error("Could not refresh the pillar", "error", err)
+			}
+			d.reloadChores(ctx)
+		}
 		select {
 		case <-ctx.Done():
 			return
 		case <-reconnects:
+			l.wakeSpool()
 		}
-		l.wakeSpool()
-		if !l.stale.Load() {
-			continue
-		}
-		if err := l.refreshPillar(ctx, d.currentGrains(), false); err != nil {
-			l.Log.Error("Could not refresh the pillar", "error", err)
-		}
-		d.reloadChores(ctx)
 	}
 }
 
 func (d *Daemon) accept(ctx context.Context, l *link, publication *value.Dict) {
 	d.idler.busy()
+	job.DropOwnFields(publication)
 	id := publication.GetStr("jid")
 	l.Log.Info("Executing a job", "jid", id, "fun", publication.GetStr("fun"), "user", publication.GetStr("user"))
 	if runsInDaemon(publication) && !pybridge.MayOverride(d.Config, publication.GetStr("fun")) {
@@ -123,7 +123,8 @@ func runsInDaemon(publication *value.Dict) bool {
 		"saltutil.kill_job", "saltutil.term_all_jobs", "saltutil.kill_all_jobs":
 		return true
 	case "pillar.get":
-		return len(value.Listify(publication.Get("arg"))) == 1 // more arguments may merge, or compile a pillar
+		args := value.Listify(publication.Get("arg")) // more than the key may merge, or compile a pillar
+		return len(args) == 1 && value.TypeName(args[0]) == "str"
 	}
 	return false
 }

@@ -83,7 +83,9 @@ func bindPublished(sig *module.Signature, raw []value.Value, publication *value.
 
 	if sig.VarKeywords != "" {
 		for field, v := range publication.Fields() {
-			args.Keywords.Set("__pub_"+field, v)
+			if field != ReturnAs {
+				args.Keywords.Set("__pub_"+field, v)
+			}
 		}
 		return args, nil
 	}

@@ -90,3 +90,16 @@ func TestAJobIDNeverLeadsOutOfTheFolder(t *testing.T) {
 		t.Errorf("got %v, %v", all, err)
 	}
 }
+
+func TestTheRoutingFieldStaysPrivate(t *testing.T) {
+	publication := value.DictOf("jid", "1", "fun", "demo.fine", "arg", []any{}, "schedule", "nightly", ReturnAs, Unsent)
+	args, err := bindPublished(&module.Signature{VarKeywords: "kwargs"}, nil, publication)
+	shown := value.Repr(args.Keywords) + value.Repr(Record{Publication: publication}.Describe())
+	if err != nil || strings.Contains(shown, ReturnAs) || !args.Keywords.Has("__pub_schedule") {
+		t.Errorf("a function and saltutil.running see %s: %v", shown, err)
+	}
+	DropOwnFields(publication)
+	if sent := ForMaster(ReturnLoad(publication, Failure("no"))); sent.GetStr("jid") != "1" || sent.Has("schedule") {
+		t.Errorf("the master that sent the job gets %s", value.Repr(sent))
+	}
+}

@@ -63,6 +63,7 @@ func RecordFrom(fields *value.Dict) Record {
 func (r Record) Describe() *value.Dict {
 	described := value.DictOf("pid", r.Process.PID)
 	described.Update(r.Publication)
+	described.Delete(ReturnAs)
 	if r.Queued {
 		described.Set("pid", 0)
 		described.Set("queued", true)

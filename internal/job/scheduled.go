@@ -38,6 +38,14 @@ func ForMaster(load *value.Dict) *value.Dict {
 	}
 }
 
+// DropOwnFields takes from a master's publication the fields that mark a job of the minion's own, since they would
+// change how it runs and where its return goes.
+func DropOwnFields(publication *value.Dict) {
+	for _, field := range []string{ReturnAs, "schedule", "fun_args"} {
+		publication.Delete(field)
+	}
+}
+
 // Keywords returns the item of a publication's "arg" that holds these keyword arguments.
 func Keywords(keywords *value.Dict) *value.Dict {
 	marked := keywords.Copy()

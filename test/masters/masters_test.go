@@ -15,6 +15,8 @@ import (
 	"pinch/test/internal/lab"
 )
 
+const askWho = "{function: pillar.get, args: [who], days: 1}"
+
 // startPair returns two masters with one key, as Salt asks of them. Each has a pillar and a file that name it.
 func startPair(t *testing.T) (first, second *lab.Master) {
 	first = lab.StartMaster(t, "3008", lab.Config{"auto_accept": true, "order_masters": true})
@@ -32,10 +34,13 @@ func startPair(t *testing.T) (first, second *lab.Master) {
 	}
 	second.Start(t)
 	for name, master := range map[string]*lab.Master{"first": first, "second": second} {
-		master.WritePillar(t, "top.sls", "base: {'*': [who]}")
+		master.WritePillar(t, "top.sls", "base: {'*': [who], scheduled: [jobs], starved: [starved]}")
 		master.WritePillar(t, "who.sls", "who: "+name)
 		master.WriteState(t, "who.txt", name)
+		master.WritePillar(t, "jobs.sls", "schedule: {"+name+": "+askWho+", shared: "+askWho+"}")
 	}
+	first.WritePillar(t, "starved.sls", "#!py\ndef run():\n    return {'unsendable': object()}\n")
+	second.WritePillar(t, "starved.sls", "{}")
 	return first, second
 }
 
@@ -100,6 +105,9 @@ func TestTwoMasters(t *testing.T) {
 		t.Error("a failover minion went to the second master while the first was up")
 	}
 
+	t.Run("no pillar", func(t *testing.T) { testNoPillar(t, first, second) })
+	scheduled := startScheduled(t, first, second)
+
 	held := map[*lab.Pinch]string{both: hold(t, both), failover: hold(t, failover)}
 	first.Stop(t)
 	for _, p := range []*lab.Pinch{both, failover, failback} {
@@ -113,6 +121,7 @@ func TestTwoMasters(t *testing.T) {
 	if out, code := failover.Run("salt-call", "pillar.get", "who", "--out=txt"); code != 0 || !strings.Contains(out, "second") {
 		t.Errorf("salt-call with the first master down: exit %d, %s", code, out)
 	}
+	testScheduleInOutage(t, scheduled.On(second))
 	late := second.StartPinch(t, "late", listing(lab.Config{}, first, second))
 	late.Expect(true, "test.ping")
 	first.WritePillar(t, "who.sls", "who: first again")
