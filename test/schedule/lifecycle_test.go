@@ -31,6 +31,31 @@ func (f fleet) testSwitching(t *testing.T, pythonRoot string) {
 	}
 }
 
+// testSwitchingBack has Salt read the schedule that Pinch saved.
+func (f fleet) testSwitchingBack(t *testing.T) {
+	root := f.master.MinionDir(t, "back", nil)
+	lab.WriteFile(t, filepath.Join(root, "etc/minion.d/_schedule.conf"), f.pinch.Read("etc/minion.d/_schedule.conf"))
+	defer f.master.StartPythonMinion(t, root).Kill()
+	expectEqual(t, "the saved job's return", f.awaitReturn(t, "pinch", "arguments"), f.awaitReturn(t, "back", "arguments"))
+}
+
+func (f fleet) testTopAndReturners(t *testing.T) {
+	f.master.WriteState(t, "other_top.sls", "base: {'*': [hello]}")
+	events := filepath.Join(lab.TempDir(t), "events")
+	p := f.master.StartPinch(t, "returning", lab.Config{"startup_states": "top", "top_file": "other_top.sls", "rawfile_json.filename": events})
+	if load := f.master.WaitForEvent(t, "salt/job/*/ret/"+p.ID).Data; load.GetStr("fun") != "state.top" || !load.GetDict("return").Has("test_|-hello_|-hello_|-succeed_with_changes") {
+		t.Errorf("the startup states returned %s", value.Repr(load))
+	}
+
+	lab.WriteFile(t, p.Path("etc/minion.d/schedule.conf"), "schedule: {filed: {function: test.arg, days: 1, returner: rawfile_json}}")
+	p.Call("schedule.reload")
+	jid := f.awaitReturn(t, p.ID, "filed").GetStr("jid")
+	lab.Eventually(t, "the returner to get the job that the master got", func() bool {
+		content, _ := os.ReadFile(events)
+		return strings.Contains(string(content), `"jid": "`+jid+`"`)
+	})
+}
+
 func (f fleet) testPillarRefresh(t *testing.T) {
 	p := f.master.StartPinch(t, "changing", lab.Config{"disable_modules": []string{"grains"}})
 	p.ExpectEnd(p.Publish("grains.get", "id"), 1, "'grains.get' is not available.")

@@ -67,6 +67,8 @@ func TestUnderMaster(t *testing.T) {
 	t.Run("files", f.testFiles)
 	python.Kill()
 	t.Run("switching", func(t *testing.T) { f.testSwitching(t, pythonRoot) })
+	t.Run("switching back", f.testSwitchingBack)
+	t.Run("top and returners", f.testTopAndReturners)
 	t.Run("pillar", f.testPillarRefresh)
 	t.Run("outage", f.testOutage)
 }
