@@ -48,17 +48,6 @@ func (d *Daemon) readyLinks() []*link {
 	return append(connected, away...)
 }
 
-// readyMasters names the readyLinks. It is empty without a master.
-func (d *Daemon) readyMasters() []string {
-	var names []string
-	for _, l := range d.readyLinks() {
-		if l.client != nil {
-			names = append(names, l.MasterName)
-		}
-	}
-	return names
-}
-
 // lead is the link for work that no master asked for. Its NewEnv reaches that master's files, and its MasterName,
 // which is "" without a master, goes in a job.Record.
 func (d *Daemon) lead() *link {
