@@ -102,9 +102,10 @@ func TestNamesNeverLeadOutside(t *testing.T) {
 	m, newJob := setUp(t, map[string]string{"../up": "x", "a": "x"})
 	cases := [][2]string{{"base", "../up"}, {"base", "a/../../up"}, {"../..", "a"}, {"/tmp", "a"}, {"base", ""}, {"base", "|../up"}, {"", "a"}}
 	if runtime.GOOS == "windows" {
-		for _, name := range []string{`..\up`, `a\..`, `C:\top`, `\\server\share\a`, "a:stream", "a/NUL", ".. "} {
+		for _, name := range []string{`..\up`, `a\..`, `C:\top`, "a:stream", "a/NUL", ".. "} {
 			cases = append(cases, [2]string{"base", name}, [2]string{name, "a"})
 		}
+		cases = append(cases, [2]string{`\\server\share`, "a"}) // a name loses its leading slashes instead
 	}
 	for _, c := range cases {
 		if _, err := newJob().Cache(t.Context(), c[0], c[1]); !errors.Is(err, fs.ErrNotExist) || len(m.asked) > 0 {
