@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"strings"
 	"unsafe"
 
@@ -141,6 +142,9 @@ func admit(object windows.Handle, sid *windows.SID, rights windows.ACCESS_MASK) 
 	if acl == nil {
 		return nil // it is open to all
 	}
+	var pinned runtime.Pinner // the trustee holds the SID as a mere number
+	pinned.Pin(sid)
+	defer pinned.Unpin()
 	trustee := windows.TRUSTEE{TrusteeForm: windows.TRUSTEE_IS_SID, TrusteeValue: windows.TrusteeValueFromSID(sid)}
 	acl, err = windows.ACLFromEntries([]windows.EXPLICIT_ACCESS{{AccessPermissions: rights, AccessMode: windows.GRANT_ACCESS, Trustee: trustee}}, acl)
 	if err != nil {

@@ -1,12 +1,8 @@
 package host
 
 import (
-	"errors"
-	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"slices"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
@@ -82,95 +78,4 @@ func makePrivate(dir string) error {
 		}
 	}
 	return nil
-}
-
-// ClaimDir is MakePrivateDir that also closes a folder that is there already. It needs an administrator.
-//
-// Any user may make folders in ProgramData and in C:\, and so could have planted a config or a module that would run as
-// SYSTEM. A folder that was open is therefore refused if anything in it belongs to another user.
-func ClaimDir(dir string) error {
-	if filepath.Dir(dir) == dir {
-		return fmt.Errorf("%s is a whole drive, which cannot be closed to other users", dir)
-	}
-	if err := MakePrivateDir(dir); err != nil {
-		return err
-	}
-	present, err := windows.GetNamedSecurityInfo(dir, windows.SE_FILE_OBJECT, windows.OWNER_SECURITY_INFORMATION|windows.DACL_SECURITY_INFORMATION)
-	if err != nil {
-		return &fs.PathError{Op: "read the ACL of", Path: dir, Err: err}
-	}
-	if isPrivate(present) {
-		return nil
-	}
-	if err := checkOwners(dir); err != nil {
-		return err
-	}
-	wanted, err := privateDescriptor()
-	if err == nil {
-		err = applySecurity(dir, wanted)
-	}
-	if err != nil {
-		return &fs.PathError{Op: "set the ACL of", Path: dir, Err: err}
-	}
-	return nil
-}
-
-// isPrivate also accepts what Salt sets, which adds the rights of each file's owner.
-func isPrivate(descriptor *windows.SECURITY_DESCRIPTOR) bool {
-	trusted := []string{sidSystem, sidAdministrators, sidOwnerRights}
-	owner, _, _ := descriptor.Owner()
-	dacl, _, _ := descriptor.DACL()
-	if owner == nil || dacl == nil || !slices.Contains(trusted, owner.String()) {
-		return false
-	}
-	for i := range uint32(dacl.AceCount) {
-		var ace *windows.ACCESS_ALLOWED_ACE
-		if windows.GetAce(dacl, i, &ace) != nil {
-			return false
-		}
-		switch ace.Header.AceType {
-		case windows.ACCESS_DENIED_ACE_TYPE:
-		case windows.ACCESS_ALLOWED_ACE_TYPE:
-			if !slices.Contains(trusted, (*windows.SID)(unsafe.Pointer(&ace.SidStart)).String()) {
-				return false
-			}
-		default:
-			return false
-		}
-	}
-	return true
-}
-
-func checkOwners(dir string) error {
-	self, err := ownSID()
-	if err != nil {
-		return err
-	}
-	trusted := []string{sidSystem, sidAdministrators, sidTrustedInstaller, self}
-	return filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
-		var owner *windows.SID
-		if err == nil {
-			owner, err = ownerSID(path)
-		}
-		switch {
-		case errors.Is(err, fs.ErrNotExist), errors.Is(err, windows.ERROR_DELETE_PENDING), errors.Is(err, windows.ERROR_SHARING_VIOLATION):
-			return nil // a running job is writing it
-		case err != nil || owner == nil || slices.Contains(trusted, owner.String()):
-			return err
-		}
-		return fmt.Errorf(`%s belongs to %s, and other users could write in %s. Check what is there, then run: takeown /A /R /F "%s"`, path, owner, dir, dir)
-	})
-}
-
-// ownerSID returns nil on a file system that has no owners.
-func ownerSID(path string) (*windows.SID, error) {
-	descriptor, err := windows.GetNamedSecurityInfo(path, windows.SE_FILE_OBJECT, windows.OWNER_SECURITY_INFORMATION)
-	if err != nil {
-		return nil, &fs.PathError{Op: "read the owner of", Path: path, Err: err}
-	}
-	if descriptor == nil {
-		return nil, nil
-	}
-	owner, _, err := descriptor.Owner()
-	return owner, err
 }

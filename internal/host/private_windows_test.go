@@ -1,8 +1,10 @@
 package host
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -55,13 +57,28 @@ func TestWhichFoldersCountAsPrivate(t *testing.T) {
 	}
 }
 
+func TestWhoseFilesAnOpenFolderMayHold(t *testing.T) {
+	const user = "S-1-5-21-1-2-3-1001"
+	for text, want := range map[string]bool{
+		"O:BAD:P(A;OICI;FA;;;BA)(A;OICI;FA;;;" + user + ")": true,  // Explorer has let an administrator in
+		"O:BAD:(A;OICIID;FA;;;" + user + ")":                false, // from a parent that the user made
+		"O:BAD:P(A;OICI;FR;;;" + user + ")":                 false,
+		"O:BAD:P(D;OICI;FA;;;" + user + ")":                 false,
+		"O:" + user + "D:P(A;OICI;FA;;;" + user + ")":       false,
+	} {
+		if got := slices.Contains(invited(parseSDDL(t, text)), user); got != want {
+			t.Errorf("%s: got %v", text, got)
+		}
+	}
+}
+
 func TestClaimingAFolderKeepsItsFilesAndRefusesADrive(t *testing.T) {
 	dir := t.TempDir()
 	key := filepath.Join(dir, "minion.pem")
-	if err := os.WriteFile(key, []byte("key"), 0o666); err != nil {
+	if err := os.WriteFile(key, []byte("key"), 0o400); err != nil {
 		t.Fatal(err)
 	}
-	if err := ClaimDir(dir); err != nil {
+	if err := errors.Join(CheckOwner(dir), ClaimDir(dir), ClaimFile(key), ClaimFile(key+".missing")); err != nil {
 		t.Fatal(err)
 	}
 	if text, err := os.ReadFile(key); string(text) != "key" {

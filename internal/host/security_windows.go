@@ -9,13 +9,13 @@ import (
 // copySecurity gives a file the owner, group and ACL of another. Usually it has inherited the very same.
 func copySecurity(from, to string) error {
 	const parts = windows.OWNER_SECURITY_INFORMATION | windows.GROUP_SECURITY_INFORMATION | windows.DACL_SECURITY_INFORMATION
-	wanted, err := windows.GetNamedSecurityInfo(from, windows.SE_FILE_OBJECT, parts)
-	if errors.Is(err, errors.ErrUnsupported) || (err == nil && wanted == nil) {
+	wanted, err := windows.GetNamedSecurityInfo(LongPath(from), windows.SE_FILE_OBJECT, parts)
+	if errors.Is(err, errors.ErrUnsupported) || errors.Is(err, windows.ERROR_INVALID_FUNCTION) || (err == nil && wanted == nil) {
 		return nil // the file system has no ACLs
 	} else if err != nil {
 		return err
 	}
-	if present, err := windows.GetNamedSecurityInfo(to, windows.SE_FILE_OBJECT, parts); err == nil && present != nil && present.String() == wanted.String() {
+	if present, err := windows.GetNamedSecurityInfo(LongPath(to), windows.SE_FILE_OBJECT, parts); err == nil && present != nil && present.String() == wanted.String() {
 		return nil
 	}
 	err = applySecurity(to, wanted)
@@ -54,5 +54,5 @@ func applyDACL(path string, descriptor *windows.SECURITY_DESCRIPTOR, parts windo
 	default:
 		parts |= windows.DACL_SECURITY_INFORMATION | windows.UNPROTECTED_DACL_SECURITY_INFORMATION
 	}
-	return windows.SetNamedSecurityInfo(path, windows.SE_FILE_OBJECT, parts, owner, group, dacl, nil)
+	return windows.SetNamedSecurityInfo(LongPath(path), windows.SE_FILE_OBJECT, parts, owner, group, dacl, nil)
 }

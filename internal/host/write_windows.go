@@ -17,7 +17,7 @@ func reserve(*os.File, int64, int64) error     { return nil }
 
 // createNamed shares the file with nobody, since it has its folder's ACL until the content is complete.
 func createNamed(path string, _ fs.FileMode) (*os.File, error) {
-	name, err := windows.UTF16PtrFromString(path)
+	name, err := windows.UTF16PtrFromString(LongPath(path))
 	if err != nil {
 		return nil, err
 	}
@@ -63,11 +63,11 @@ func copyAttributes(from string, to *os.File) error {
 		return err
 	}
 	const kept = windows.FILE_ATTRIBUTE_HIDDEN | windows.FILE_ATTRIBUTE_SYSTEM | windows.FILE_ATTRIBUTE_NOT_CONTENT_INDEXED
-	source, err := windows.GetFileAttributes(windows.StringToUTF16Ptr(from))
+	source, err := windows.GetFileAttributes(windows.StringToUTF16Ptr(LongPath(from)))
 	if err != nil || source&kept == 0 {
 		return err
 	}
-	name := windows.StringToUTF16Ptr(to.Name())
+	name := windows.StringToUTF16Ptr(LongPath(to.Name()))
 	present, err := windows.GetFileAttributes(name)
 	if err != nil {
 		return err

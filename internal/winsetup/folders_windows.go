@@ -26,5 +26,17 @@ func ClaimFolders(cfg *config.Config) error {
 			return fmt.Errorf("%s: %w", setting, err)
 		}
 	}
-	return nil
+	return host.ClaimFile(filepath.Join(cfg.Str("pki_dir"), "minion.pem"))
+}
+
+// claimRoot also looks at the folder above the default root. Any user could have made it, and its owner can swap the
+// root for one whose config turns verify_env off.
+func claimRoot() error {
+	root := filepath.Clean(rootDir())
+	if above := filepath.Dir(root); strings.EqualFold(filepath.Base(above), "Salt Project") && exists(above) {
+		if err := host.CheckOwner(above); err != nil {
+			return err
+		}
+	}
+	return host.ClaimDir(root)
 }

@@ -45,7 +45,7 @@ func Install(ctx context.Context, o Options) error {
 	if o.ConfigDir, err = filepath.Abs(cmp.Or(o.ConfigDir, configDirOf(previous), config.DefaultDir())); err != nil {
 		return err
 	}
-	if err := host.ClaimDir(rootDir()); err != nil {
+	if err := claimRoot(); err != nil {
 		return err
 	}
 	lock, err := lockSetup()

@@ -55,14 +55,14 @@ func homes() []string {
 	return folders
 }
 
-// program looks beyond PATH, which a service has had since before Chocolatey came. It leaves out C:\Chocolatey, which
-// any user may create.
+// program looks beyond PATH, which a service has had since before Chocolatey came. Any user may create the usual
+// folders, so it leaves out C:\Chocolatey, and checks the owner of what it finds in ProgramData.
 func program() (string, error) {
-	for _, home := range []string{os.Getenv("ChocolateyInstall"), os.Getenv("ProgramData") + `\Chocolatey`} {
-		path := filepath.Join(home, "bin", "choco.exe")
-		if filepath.IsAbs(path) && exists(path) {
-			return path, nil
-		}
+	if path := filepath.Join(os.Getenv("ChocolateyInstall"), "bin", "choco.exe"); filepath.IsAbs(path) && exists(path) {
+		return path, nil
+	}
+	if path := os.Getenv("ProgramData") + `\Chocolatey\bin\choco.exe`; filepath.IsAbs(path) && exists(path) {
+		return path, host.CheckOwner(path)
 	}
 	if path := cmp.Or(host.Which("choco.exe"), host.Which("chocolatey.exe")); path != "" {
 		return path, nil
