@@ -83,8 +83,13 @@ func (r *request) runScript(ctx context.Context, env *module.Env, a scriptParams
 	} else if err != nil {
 		return nil, err
 	}
+	dir, removeDir, err := r.programFolder()
+	if err != nil {
+		return nil, err
+	}
+	defer removeDir()
 	plainSource, _, _ := strings.Cut(a.Source, "?")
-	file, err := r.writeProgram(ctx, env, cmp.Or(r.Cwd, os.TempDir()), path.Ext(plainSource), content)
+	file, err := r.writeProgram(ctx, env, cmp.Or(r.Cwd, dir), path.Ext(plainSource), content)
 	if err != nil {
 		return nil, err
 	}
@@ -144,7 +149,12 @@ func interpret(ctx context.Context, env *module.Env, a execCodeArgs) (result, er
 	if strings.HasPrefix(strings.ToLower(a.Lang), "powershell") {
 		argv, extension = append(argv, "-File"), ".ps1"
 	}
-	file, err := r.writeProgram(ctx, env, os.TempDir(), extension, []byte(a.Code))
+	dir, removeDir, err := r.programFolder()
+	if err != nil {
+		return result{}, err
+	}
+	defer removeDir()
+	file, err := r.writeProgram(ctx, env, dir, extension, []byte(a.Code))
 	if err != nil {
 		return result{}, err
 	}

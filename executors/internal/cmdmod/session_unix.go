@@ -142,3 +142,7 @@ func (r *request) storeProgram(ctx context.Context, env *module.Env, file string
 	}
 	return nil
 }
+
+func (*request) programFolder() (dir string, remove func(), err error) {
+	return os.TempDir(), func() {}, nil
+}

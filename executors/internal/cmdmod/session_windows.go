@@ -3,12 +3,11 @@ package cmdmod
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"os"
 	"path/filepath"
 	"strings"
 	"unicode/utf8"
-
-	"golang.org/x/sys/windows"
 
 	"pinch/internal/host"
 	"pinch/internal/module"
@@ -149,28 +148,51 @@ func mostlyUTF8(raw string) bool {
 // display is the command as Salt's messages show it.
 func (r *request) display() string { return value.String(r.Cmd) }
 
-// prepareScript has Windows remove a script at the next boot if we do not wait for it.
-func (r *request) prepareScript(file string, _ []byte) {
-	if r.Bg {
-		_ = windows.MoveFileEx(windows.StringToUTF16Ptr(file), nil, windows.MOVEFILE_DELAY_UNTIL_REBOOT) // only administrators may
+// prepareScript has nothing to do, since the extension says what runs a script.
+func (*request) prepareScript(string, []byte) {}
+
+// programFolder gives another user's script a folder of its own. The shells find a script by listing its folder, and
+// SYSTEM's temporary one is closed to that.
+func (r *request) programFolder() (dir string, remove func(), err error) {
+	if r.Runas == "" {
+		return os.TempDir(), func() {}, nil
 	}
+	private, err := r.programACL()
+	if err != nil {
+		return "", nil, err
+	}
+	dir = filepath.Join(os.TempDir(), "__salt.tmp."+strings.ToLower(rand.Text()))
+	if err = host.MakePrivateDir(dir); err == nil {
+		_, err = winacl.File(dir).Converge(private, false)
+	}
+	if err != nil {
+		os.Remove(dir)
+		return "", nil, module.Errorf("Unable to write the script: %s", module.OSErrorText(err))
+	}
+	return dir, func() { os.Remove(dir) }, nil // it stays if a script in the background is still in it
 }
 
-func (r *request) storeProgram(_ context.Context, _ *module.Env, file string, content []byte) error {
+// programACL lets the command's user read and run, and keeps out all others but SYSTEM and the administrators.
+func (r *request) programACL() (winacl.Wanted, error) {
 	readers := value.NewDict()
 	if r.Runas != "" {
 		if _, err := winacl.Lookup(r.Runas); err != nil {
-			return module.Errorf("User '%s' is not available", r.Runas)
+			return winacl.Wanted{}, module.Errorf("User '%s' is not available", r.Runas)
 		}
 		readers.Set(r.Runas, value.DictOf("perms", "read_execute"))
 	}
-	private, err := winacl.Private(readers)
-	if err == nil {
-		err = host.WriteFile(file, content, host.WriteOptions{Exclusive: true, NoSync: true, Check: func(temp string) error {
-			_, err := winacl.File(temp).Converge(private, false)
-			return err
-		}})
+	return winacl.Private(readers)
+}
+
+func (r *request) storeProgram(_ context.Context, _ *module.Env, file string, content []byte) error {
+	private, err := r.programACL()
+	if err != nil {
+		return err
 	}
+	err = host.WriteFile(file, content, host.WriteOptions{Exclusive: true, NoSync: true, Check: func(temp string) error {
+		_, err := winacl.File(temp).Converge(private, false)
+		return err
+	}})
 	if err != nil {
 		return module.Errorf("Unable to write the script: %s", module.OSErrorText(err))
 	}

@@ -83,6 +83,11 @@ func TestRunas(t *testing.T) {
 	}
 	m.fails("User 'no-such-user' is not available", "cmd.run", "echo x", module.Kw("runas", "no-such-user"))
 	m.returns("x", "cmd.run", "echo x", module.Kw("runas", self.Username))
+	m.serve("where.bat", "@echo %~dp0\r\n")
+	folder := m.call("cmd.script", "salt://where.bat", module.Kw("runas", self.Username)).(*value.Dict).GetStr("stdout")
+	if _, err := os.Stat(folder); !strings.Contains(folder, "__salt.tmp.") || !os.IsNotExist(err) {
+		t.Errorf("the script ran in %q, which is not a folder of its own that is now gone: %v", folder, err)
+	}
 	if self.Uid != "S-1-5-18" {
 		m.fails("Only SYSTEM can", "cmd.run", "echo x", module.Kw("runas", "SYSTEM"))
 		return
