@@ -36,7 +36,7 @@ func TestAFullQueueRefusesJobsAndStaysSmall(t *testing.T) {
 	}
 	for n := range 101 {
 		p.submit(t.Context(), record(maxQueued+n))
-		d.pending.Wait()
+		<-d.pending.none()
 	}
 	if grown := heap() - before; grown > 32<<20 {
 		t.Errorf("the queue takes %d bytes", grown)
