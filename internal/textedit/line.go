@@ -47,7 +47,7 @@ func (e LineEdit) Apply(text string) (string, error) {
 	if err := ed.edit(); err != nil {
 		return "", err
 	}
-	return ed.join(Newline(text)), nil
+	return ed.join(text), nil
 }
 
 func (ed *lineEditor) find(pattern string) ([]int, error) {
@@ -176,8 +176,9 @@ func (ed *lineEditor) indentedLike(at int) string {
 	return strings.TrimSuffix(neighbour, strings.TrimLeft(neighbour, " \t")) + trimIndent(ed.Content)
 }
 
-// join gives each open line but the last the ending of its neighbour.
-func (ed *lineEditor) join(newline string) string {
+// join gives each open line but the last the ending of its neighbour. The text's own keeps its white space.
+func (ed *lineEditor) join(text string) string {
+	own := text[strings.LastIndexAny(text, "\r\n")+1:]
 	for i := 0; i < len(ed.lines)-1; i++ {
 		if endingOf(ed.lines[i]) != "" {
 			continue
@@ -186,7 +187,10 @@ func (ed *lineEditor) join(newline string) string {
 		if i == 0 {
 			neighbour = ed.lines[1]
 		}
-		ed.lines[i] = endLine(ed.lines[i], cmp.Or(endingOf(neighbour), newline))
+		if ed.lines[i] != own {
+			ed.lines[i] = endLine(ed.lines[i], "")
+		}
+		ed.lines[i] += cmp.Or(endingOf(neighbour), Newline(text))
 	}
 	return strings.Join(ed.lines, "")
 }
