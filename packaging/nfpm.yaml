@@ -17,6 +17,7 @@ contents:
   - {src: pinch, dst: /usr/bin/salt-call, type: symlink}
   - {src: man/*.1.gz, dst: /usr/share/man/man1/, file_info: {mode: 0644}}
   - {src: logrotate, dst: /usr/share/pinch/logrotate, file_info: {mode: 0644}}
+  - {src: prometheus/alerts.yml, dst: /usr/share/pinch/alerts.yml, file_info: {mode: 0644}}
   - {src: LICENSE, dst: /usr/share/doc/pinch/copyright, file_info: {mode: 0644}}
   - {src: salt-minion.service, dst: /lib/systemd/system/salt-minion.service, packager: deb, file_info: {mode: 0644}}
   - {src: salt-minion.service, dst: /usr/lib/systemd/system/salt-minion.service, packager: rpm, file_info: {mode: 0644}}
