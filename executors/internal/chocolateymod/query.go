@@ -122,17 +122,17 @@ func listSources(ctx context.Context, env *module.Env, _ module.NoArgs) (value.V
 }
 
 type sourceArgs struct {
-	Name     string `salt:"name"`
-	Location string `salt:"source_location"`
-	Username string `salt:"username,default=None"`
-	Password string `salt:"password,default=None"`
-	Priority string `salt:"priority,default=None"`
+	Name     string             `salt:"name"`
+	Location string             `salt:"source_location"`
+	Username string             `salt:"username,default=None"`
+	Password module.Unsupported `salt:"password,default=None"`
+	Priority string             `salt:"priority,default=None"`
 }
 
-// addSource adds a source of packages, or changes it. Chocolatey takes a password only on its command line.
+// addSource adds a source of packages, or changes it. It takes no password, which choco would need among its arguments.
 func addSource(ctx context.Context, env *module.Env, a sourceArgs) (value.Value, error) {
 	return command{"sources", "add", "--name", a.Name, "--source", a.Location}.
-		option("--user", a.Username).option("--password", a.Password).option("--priority", a.Priority).output(ctx, env)
+		option("--user", a.Username).option("--priority", a.Priority).output(ctx, env)
 }
 
 type nameArgs struct {

@@ -37,12 +37,12 @@ func entry(all *value.Dict, name string) value.Value {
 }
 
 type sourceArgs struct {
-	Name     string      `salt:"name"`
-	Location value.Value `salt:"source_location"`
-	Username value.Value `salt:"username,default=None"`
-	Password value.Value `salt:"password,default=None"`
-	Force    bool        `salt:"force,default=False"`
-	Priority value.Value `salt:"priority,default=None"`
+	Name     string             `salt:"name"`
+	Location value.Value        `salt:"source_location"`
+	Username value.Value        `salt:"username,default=None"`
+	Password module.Unsupported `salt:"password,default=None"`
+	Force    bool               `salt:"force,default=False"`
+	Priority value.Value        `salt:"priority,default=None"`
 }
 
 // sourcePresent makes sure that Chocolatey has a source of that name. With force it sets the source anew.
@@ -56,7 +56,7 @@ func sourcePresent(ctx context.Context, env *module.Env, a sourceArgs) (module.R
 	case env.Test:
 		return module.Pending(a.Name+" will be added", nil), nil
 	}
-	if _, err := env.Call(ctx, "chocolatey.add_source", a.Name, a.Location, a.Username, a.Password, a.Priority); err != nil {
+	if _, err := env.Call(ctx, "chocolatey.add_source", a.Name, a.Location, a.Username, module.Kw("priority", a.Priority)); err != nil {
 		return module.Failed(err.Error()), nil
 	}
 	after, err := systool.CallDict(ctx, env, "chocolatey.list_sources")
