@@ -13,9 +13,6 @@ import (
 	"github.com/go-zeromq/zmq4/security/null"
 )
 
-// Backend names the ZeroMQ implementation in this build.
-const Backend = "go-zeromq"
-
 // goSocket speaks ZMTP on a connection of our own: the library's sockets neither time out nor answer heartbeats.
 type goSocket struct {
 	tcp       net.Conn

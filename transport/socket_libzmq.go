@@ -13,9 +13,6 @@ import (
 	zmq "github.com/pebbe/zmq4"
 )
 
-// Backend names the ZeroMQ implementation in this build.
-const Backend = "libzmq"
-
 const linkDown = zmq.EVENT_DISCONNECTED | zmq.EVENT_CLOSED | zmq.EVENT_CONNECT_RETRIED
 
 var (

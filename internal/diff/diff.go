@@ -17,9 +17,6 @@ func Lines(text string) []string {
 	return lines
 }
 
-// Text is Unified for two whole texts without names.
-func Text(before, after string) string { return Unified(Lines(before), Lines(after), "", "") }
-
 // Unified is "".join(difflib.unified_diff(a, b, nameA, nameB)). Lines carry their own endings.
 func Unified(a, b []string, nameA, nameB string) string {
 	var out strings.Builder

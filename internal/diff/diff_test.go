@@ -46,7 +46,7 @@ func TestAgreesWithDifflib(t *testing.T) {
 		t.Fatalf("the oracle failed: %v", err)
 	}
 	for i, pair := range pairs {
-		if got := Text(pair[0], pair[1]); got != diffs[i] {
+		if got := Unified(Lines(pair[0]), Lines(pair[1]), "", ""); got != diffs[i] {
 			t.Fatalf("%q to %q:\n got %q\nwant %q", pair[0], pair[1], got, diffs[i])
 		}
 	}

@@ -26,8 +26,10 @@ func TestSplitWords(t *testing.T) {
 	}
 }
 
-func TestJoinWords(t *testing.T) {
-	if got, want := JoinWords([]string{"a-b=c/d", "", "it's", "é", "$x"}), `a-b=c/d '' 'it'"'"'s' 'é' '$x'`; got != want {
-		t.Errorf("got %s, want %s", got, want)
+func TestQuote(t *testing.T) {
+	for word, want := range map[string]string{"a-b=c/d": "a-b=c/d", "": "''", "it's": `'it'"'"'s'`, "é": "'é'", "$x": "'$x'"} {
+		if got := Quote(word); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
 	}
 }

@@ -58,7 +58,7 @@ func NewEnv(cfg *config.Config, functions, states []Provider) *Env {
 		Job:       value.NewDict(),
 		Log:       slog.New(slog.DiscardHandler),
 		Accounts:  &host.Accounts{},
-		Functions: NewTable(functions),
+		Functions: newTable(Modules, functions),
 		States:    newTable(States, states),
 		Memo:      &Memo{},
 		retcode:   &atomic.Int64{},

@@ -31,9 +31,7 @@ type Table struct {
 	loaded map[string]map[string]*Func
 }
 
-// NewTable returns a table in which the first available provider of a function wins.
-func NewTable(providers []Provider) *Table { return newTable(Modules, providers) }
-
+// newTable returns a table in which the first available provider of a function wins.
 func newTable(kind Kind, providers []Provider) *Table {
 	return &Table{kind: kind, providers: providers, loaded: map[string]map[string]*Func{}}
 }

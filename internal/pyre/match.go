@@ -1,7 +1,6 @@
 package pyre
 
 import (
-	"slices"
 	"unicode/utf8"
 
 	"pinch/internal/value"
@@ -38,9 +37,6 @@ func (m *Match) Group(group int) string {
 	return m.text[start:end]
 }
 
-// Named is Group by name.
-func (m *Match) Named(name string) string { return m.Group(slices.Index(m.re.names, name)) }
-
 // Groups is Python's match.groups(), with None for a group that took no part.
 func (m *Match) Groups() value.Tuple {
 	groups := make(value.Tuple, m.re.NumGroups())
@@ -50,35 +46,11 @@ func (m *Match) Groups() value.Tuple {
 	return groups
 }
 
-// GroupDict is Python's match.groupdict().
-func (m *Match) GroupDict() *value.Dict {
-	groups := value.NewDict()
-	for n, name := range m.re.names {
-		if name != "" {
-			groups.Set(name, m.groupValue(n))
-		}
-	}
-	return groups
-}
-
 func (m *Match) groupValue(group int) value.Value {
 	if m.spans[group][0] < 0 {
 		return value.None
 	}
 	return value.Str(m.Group(group))
-}
-
-// Found is this match's item in the result of re.findall: the whole match, its only group, or a tuple of groups.
-func (m *Match) Found() value.Value {
-	count := m.re.NumGroups()
-	if count <= 1 {
-		return value.Str(m.Group(count))
-	}
-	groups := make(value.Tuple, count)
-	for i := range groups {
-		groups[i] = value.Str(m.Group(i + 1))
-	}
-	return groups
 }
 
 // subject is a text as the characters that regexp2 wants, with a cursor that maps them back to bytes.

@@ -95,13 +95,6 @@ func (re *Regexp) Contains(text string) (bool, error) {
 	return m != nil, err
 }
 
-// FindAll is re.finditer. For what re.findall returns, see Match.Found.
-func (re *Regexp) FindAll(text string) ([]*Match, error) {
-	var all []*Match
-	err := re.each(text, 0, func(m *Match) { all = append(all, m) })
-	return all, err
-}
-
 // each visits the first count matches; 0 means all, and a negative count none.
 func (re *Regexp) each(text string, count int, visit func(*Match)) error {
 	in := newSubject(text, re.bytes)
@@ -177,20 +170,6 @@ func (re *Regexp) SubFunc(replace func(*Match) string, text string, count int) (
 	}
 	out.WriteString(text[done:])
 	return out.String(), n, nil
-}
-
-// Split is re.split, except that a group that took no part gives "" for Python's None.
-func (re *Regexp) Split(text string, maxSplit int) ([]string, error) {
-	var parts []string
-	done := 0
-	err := re.each(text, maxSplit, func(m *Match) {
-		parts = append(parts, text[done:m.Start()])
-		for n := 1; n < len(re.names); n++ {
-			parts = append(parts, m.Group(n))
-		}
-		done = m.End()
-	})
-	return append(parts, text[done:]), err
 }
 
 // Escape is re.escape.

@@ -31,7 +31,7 @@ def answer(case: dict[str, Any]) -> str:
     except re.error as error:
         return f"error: {error.msg} at position {error.pos}"
     found = [compiled.match(text), compiled.fullmatch(text), *compiled.finditer(text)]
-    parts = [replaced, re.escape(text), *compiled.split(text, 2)]
+    parts = [replaced, re.escape(text)]
     return " ".join([*map(spans, found), *(raw(part or "").hex() for part in parts)])
 
 

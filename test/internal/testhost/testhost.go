@@ -10,7 +10,6 @@ import (
 	"errors"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"syscall"
@@ -79,12 +78,6 @@ func (h *Host) Run(t testing.TB, script string) string {
 		t.Fatalf("%s: exit code %d\n%s", script, code, output)
 	}
 	return output
-}
-
-// Path returns the name by which this machine reaches a file of the host.
-// The path must not pass through an absolute symbolic link, which would lead back to this machine.
-func (h *Host) Path(path string) string {
-	return filepath.Join("/proc", strconv.Itoa(h.initPID), "root", path)
 }
 
 // WriteFile writes a file in the host, and the folders above it.
