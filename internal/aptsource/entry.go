@@ -111,8 +111,8 @@ func wordIf(on bool, word string) string {
 	return ""
 }
 
-// Covers reports whether e has the type, URI and suite of a line, and one of its components if it names any.
-func (e *Entry) Covers(line *Entry) bool {
+// covers reports whether e has the type, URI and suite of a line, and one of its components if it names any.
+func (e *Entry) covers(line *Entry) bool {
 	return slices.Contains(e.Types, line.Types[0]) && slices.Contains(e.Suites, line.Suites[0]) && e.uriLike(line) != "" &&
 		(len(line.Components) == 0 || slices.ContainsFunc(line.Components, func(c string) bool { return slices.Contains(e.Components, c) }))
 }

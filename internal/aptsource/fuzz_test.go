@@ -35,13 +35,13 @@ func FuzzEdit(f *testing.F) {
 		}
 		added := ParseLine("deb http://new/ suite main")
 		added.File = path
-		if err := list.Add(added); err != nil || !strings.HasPrefix(list.files[0].text(), text) {
+		if err := list.add(added); err != nil || !strings.HasPrefix(list.files[0].text(), text) {
 			t.Fatalf("adding gives %q, %v", list.files[0].text(), err)
 		}
 		for _, old := range list.Entries() {
 			now := *old
 			now.Disabled = !old.Disabled
-			list.Replace(old, &now)
+			list.replace(old, &now)
 		}
 		if got, want := linesOf(listOf(path, list.files[0].text())), linesOf(list); got != want {
 			t.Errorf("%q says\n%q, want\n%q", list.files[0].text(), got, want)

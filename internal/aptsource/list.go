@@ -131,7 +131,7 @@ func (l *List) Find(line *Entry) *Entry {
 		}
 		return drawbacks
 	}
-	found := slices.DeleteFunc(l.Entries(), func(e *Entry) bool { return !e.Covers(line) })
+	found := slices.DeleteFunc(l.Entries(), func(e *Entry) bool { return !e.covers(line) })
 	if len(found) == 0 {
 		return nil
 	}
@@ -149,8 +149,8 @@ func (l *List) AsWritten(line *Entry) *Entry {
 	return &written
 }
 
-// Add puts an entry at the end of its File, or of sources.list if it has none.
-func (l *List) Add(e *Entry) error {
+// add puts an entry at the end of its File, or of sources.list if it has none.
+func (l *List) add(e *Entry) error {
 	if e.File == "" {
 		e.File = filepath.Join(l.dir, "sources.list")
 	}
@@ -168,8 +168,8 @@ func (l *List) Add(e *Entry) error {
 	return nil
 }
 
-// Replace puts now in the place of an entry of the list or, if now is nil, removes that.
-func (l *List) Replace(old, now *Entry) {
+// replace puts now in the place of an entry of the list or, if now is nil, removes that.
+func (l *List) replace(old, now *Entry) {
 	for _, f := range l.files {
 		i := slices.IndexFunc(f.parts, func(p *part) bool { return p.entry == old })
 		switch {
@@ -186,9 +186,9 @@ func (l *List) Replace(old, now *Entry) {
 	}
 }
 
-// KeepOnly drops everything from a file but one entry, which need not be in it. It reports whether that drops
+// keepOnly drops everything from a file but one entry, which need not be in it. It reports whether that drops
 // an entry that was enabled.
-func (l *List) KeepOnly(path string, keep *Entry) (dropped bool, err error) {
+func (l *List) keepOnly(path string, keep *Entry) (dropped bool, err error) {
 	f, err := l.open(path)
 	if err != nil {
 		return false, err

@@ -66,7 +66,7 @@ func (l *List) Apply(line *Entry, s Settings) (Edit, error) {
 		fresh := *line
 		fresh.File = s.File
 		edit.New, edit.Changed = s.onto(fresh, fresh.IsStanza()), true
-		if err := l.Add(edit.New); err != nil {
+		if err := l.add(edit.New); err != nil {
 			return edit, err
 		}
 	} else {
@@ -76,7 +76,7 @@ func (l *List) Apply(line *Entry, s Settings) (Edit, error) {
 			edit.New = s.onto(edit.Old.updatedBy(line), edit.Old.IsStanza())
 		}
 		if edit.Changed = !edit.Old.means(edit.New); edit.Changed {
-			l.Replace(edit.Old, edit.New)
+			l.replace(edit.Old, edit.New)
 		} else {
 			edit.New = edit.Old
 		}
@@ -87,7 +87,7 @@ func (l *List) Apply(line *Entry, s Settings) (Edit, error) {
 	if s.File == "" {
 		return edit, module.Invalidf("clean_file needs the argument file")
 	}
-	dropped, err := l.KeepOnly(s.File, edit.New)
+	dropped, err := l.keepOnly(s.File, edit.New)
 	edit.Changed = edit.Changed || dropped
 	return edit, err
 }
@@ -156,7 +156,7 @@ func (e *Entry) means(other *Entry) bool {
 // URIs and suites keep theirs. It returns the files that it changed.
 func (l *List) Remove(line *Entry) (files []string) {
 	for _, e := range l.Entries() {
-		if !e.Covers(line) || !SameSet(e.Architectures, line.Architectures) {
+		if !e.covers(line) || !SameSet(e.Architectures, line.Architectures) {
 			continue
 		}
 		e = l.isolate(e, line)
@@ -165,9 +165,9 @@ func (l *List) Remove(line *Entry) (files []string) {
 			return len(line.Components) == 0 || slices.Contains(line.Components, c)
 		})
 		if len(rest.Components) == 0 {
-			l.Replace(e, nil)
+			l.replace(e, nil)
 		} else {
-			l.Replace(e, &rest)
+			l.replace(e, &rest)
 		}
 		files = append(files, e.File)
 	}

@@ -109,9 +109,9 @@ func outsideError(name string) error {
 // ListError words a failure of List as Salt does.
 func ListError(name string, err error) string {
 	switch {
-	case errors.Is(err, ErrNotZip):
+	case errors.Is(err, errNotZip):
 		return name + " is not a ZIP file"
-	case errors.Is(err, ErrNotTar):
+	case errors.Is(err, errNotTar):
 		return "Unable to list contents of " + name + ". If this is an XZ-compressed tar archive, install XZ Utils to " +
 			"enable listing its contents. If it is compressed using something other than XZ, it may be necessary to " +
 			"specify CLI options to decompress the archive. See the documentation for details."

@@ -21,8 +21,8 @@ import (
 	"pinch/internal/host"
 )
 
-// ErrNotTar says that a file does not start like a tar file in any compression that is known.
-var ErrNotTar = errors.New("not a tar archive")
+// errNotTar says that a file does not start like a tar file in any compression that is known.
+var errNotTar = errors.New("not a tar archive")
 
 const tarBlock = 512
 
@@ -49,7 +49,7 @@ func (a Archive) walkTar(ctx context.Context, visit func(member) error) error {
 			}
 			return err
 		case first && (errors.Is(err, tar.ErrHeader) || errors.Is(err, io.ErrUnexpectedEOF)):
-			return ErrNotTar
+			return errNotTar
 		case err != nil:
 			return err
 		case header.Typeflag == tar.TypeXGlobalHeader:
@@ -68,7 +68,7 @@ func (a Archive) decompress(ctx context.Context, file *os.File) (io.ReadCloser, 
 	starts := func(magic string) bool { return bytes.HasPrefix(start, []byte(magic)) }
 	switch {
 	case len(start) == 0:
-		return nil, ErrNotTar
+		return nil, errNotTar
 	case len(start) == tarBlock && string(start[257:262]) == "ustar":
 	case starts("\x1f\x8b"):
 		return gzip.NewReader(buffered)

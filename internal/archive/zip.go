@@ -19,8 +19,8 @@ import (
 	"pinch/internal/value"
 )
 
-// ErrNotZip says that a file has no zip directory.
-var ErrNotZip = errors.New("File is not a zip file")
+// errNotZip says that a file has no zip directory.
+var errNotZip = errors.New("File is not a zip file")
 
 const (
 	encryptedFlag  = 1 << 0
@@ -35,7 +35,7 @@ const (
 func openZip(path string) (*zip.ReadCloser, error) {
 	reader, err := zip.OpenReader(path)
 	if errors.Is(err, zip.ErrFormat) {
-		return nil, ErrNotZip
+		return nil, errNotZip
 	}
 	return reader, err
 }

@@ -18,10 +18,10 @@ import (
 	"golang.org/x/crypto/blake2s"
 )
 
-// UnknownError names an algorithm that there is not.
-type UnknownError struct{ Name string }
+// unknownError names an algorithm that there is not.
+type unknownError struct{ Name string }
 
-func (e *UnknownError) Error() string { return fmt.Sprintf("Invalid hash type: %s", e.Name) }
+func (e *unknownError) Error() string { return fmt.Sprintf("Invalid hash type: %s", e.Name) }
 
 // New returns an empty hash, or an *UnknownError.
 func New(algorithm string) (hash.Hash, error) {
@@ -55,7 +55,7 @@ func New(algorithm string) (hash.Hash, error) {
 	case "blake2s":
 		return blake2s.New256(nil)
 	}
-	return nil, &UnknownError{algorithm}
+	return nil, &unknownError{algorithm}
 }
 
 // Bytes returns the digest of data in hex.

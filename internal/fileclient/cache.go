@@ -18,14 +18,14 @@ import (
 	"pinch/internal/safepath"
 )
 
-// NotFoundError says that the file server has no such file. It matches fs.ErrNotExist.
-type NotFoundError struct{ Saltenv, Path string }
+// notFoundError says that the file server has no such file. It matches fs.ErrNotExist.
+type notFoundError struct{ Saltenv, Path string }
 
-func (e *NotFoundError) Error() string {
+func (e *notFoundError) Error() string {
 	return fmt.Sprintf("salt://%s not found in saltenv '%s'", e.Path, e.Saltenv)
 }
 
-func (e *NotFoundError) Unwrap() error { return fs.ErrNotExist }
+func (e *notFoundError) Unwrap() error { return fs.ErrNotExist }
 
 // cleanName gives the one spelling of a name on the file server. It is not ok if it leads out of its root.
 func cleanName(name string) (clean string, ok bool) {
@@ -37,7 +37,7 @@ func cleanName(name string) (clean string, ok bool) {
 func CachePath(cachedir, saltenv, name string) (string, error) {
 	clean, ok := cleanName(name)
 	if !ok || !safepath.IsBelow(saltenv) {
-		return "", &NotFoundError{saltenv, name}
+		return "", &notFoundError{saltenv, name}
 	}
 	return filepath.Join(cachedir, "files", filepath.FromSlash(saltenv), filepath.FromSlash(clean)), nil
 }

@@ -107,7 +107,7 @@ func (l *Local) ignored(name string) (bool, error) {
 func (l *Local) Cache(_ context.Context, saltenv, name string) (string, error) {
 	clean, ok := cleanName(name)
 	if !ok {
-		return "", &NotFoundError{saltenv, name}
+		return "", &notFoundError{saltenv, name}
 	}
 	for _, root := range l.folders(saltenv) {
 		full := filepath.Join(root, filepath.FromSlash(clean))
@@ -121,7 +121,7 @@ func (l *Local) Cache(_ context.Context, saltenv, name string) (string, error) {
 			return filepath.Abs(full)
 		}
 	}
-	return "", &NotFoundError{saltenv, name}
+	return "", &notFoundError{saltenv, name}
 }
 
 // resolvesInside reports whether path is still inside root once links are followed.

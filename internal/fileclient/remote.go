@@ -41,7 +41,7 @@ func NewRemote(master module.Master, cfg *config.Config) *Remote {
 func (r *Remote) Stat(ctx context.Context, saltenv, name string) (module.FileInfo, error) {
 	clean, ok := cleanName(name)
 	if !ok {
-		return module.FileInfo{}, &NotFoundError{saltenv, name}
+		return module.FileInfo{}, &notFoundError{saltenv, name}
 	}
 	asked := statQuestion(saltenv, clean)
 	info, err := module.Remember(&r.answers, asked, func() (module.FileInfo, error) {
@@ -56,7 +56,7 @@ func (r *Remote) Stat(ctx context.Context, saltenv, name string) (module.FileInf
 		return fileInfo(parts[0], parts[1]), nil
 	})
 	if err == nil && info.Hash == "" {
-		err = &NotFoundError{saltenv, name}
+		err = &notFoundError{saltenv, name}
 	}
 	return info, err
 }

@@ -91,7 +91,7 @@ func (m *Managed) lastStep(ctx context.Context, env *module.Env, plan Plan) func
 }
 
 func (m *Managed) explain(err error, plan Plan) string {
-	mismatch, ok := errors.AsType[*ChecksumError](err)
+	mismatch, ok := errors.AsType[*checksumError](err)
 	if !ok || plan.existing == nil {
 		return err.Error()
 	}

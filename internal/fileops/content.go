@@ -80,19 +80,19 @@ func (c *Content) Verify(subject string) error {
 	}
 	actual, err := c.Digest(c.Sum.Type)
 	if err == nil && actual != c.Sum {
-		return &ChecksumError{subject, c.Sum, actual}
+		return &checksumError{subject, c.Sum, actual}
 	}
 	c.Unverified = err != nil
 	return err
 }
 
-// ChecksumError says that a source is not what its source_hash claims.
-type ChecksumError struct {
+// checksumError says that a source is not what its source_hash claims.
+type checksumError struct {
 	Subject         string
 	Claimed, Actual Sum
 }
 
-func (e *ChecksumError) Error() string {
+func (e *checksumError) Error() string {
 	return "Specified " + e.Claimed.Type + " checksum for " + Redact(e.Subject) + " (" + e.Claimed.Hex +
 		") does not match actual checksum (" + e.Actual.Hex + ")"
 }

@@ -46,8 +46,8 @@ func (a *Accounts) Group(ctx context.Context, name string) (Group, bool) {
 	return parseGroup(a.group.find(ctx, a.Root, "group", nameField, name))
 }
 
-// GroupByID finds a group by gid.
-func (a *Accounts) GroupByID(ctx context.Context, gid int) (Group, bool) {
+// groupByID finds a group by gid.
+func (a *Accounts) groupByID(ctx context.Context, gid int) (Group, bool) {
 	return parseGroup(a.group.find(ctx, a.Root, "group", idField, strconv.Itoa(gid)))
 }
 
@@ -61,7 +61,7 @@ func (a *Accounts) UserName(ctx context.Context, uid int) (name string, named bo
 
 // GroupName returns the name of a gid. If it has none, the text is the number and named is false.
 func (a *Accounts) GroupName(ctx context.Context, gid int) (name string, named bool) {
-	if group, ok := a.GroupByID(ctx, gid); ok {
+	if group, ok := a.groupByID(ctx, gid); ok {
 		return group.Name, true
 	}
 	return strconv.Itoa(gid), false

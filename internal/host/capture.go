@@ -6,8 +6,8 @@ import (
 	"unicode/utf8"
 )
 
-// DefaultOutputLimit is how much output Run keeps unless the command says otherwise.
-const DefaultOutputLimit = 64 << 20
+// defaultOutputLimit is how much output Run keeps unless the command says otherwise.
+const defaultOutputLimit = 64 << 20
 
 // capture keeps the start and the end of a stream, since that is where a command says what it does and why it failed.
 type capture struct {
@@ -19,7 +19,7 @@ type capture struct {
 func newCapture(limit int) *capture {
 	switch {
 	case limit == 0:
-		limit = DefaultOutputLimit
+		limit = defaultOutputLimit
 	case limit < 0:
 		limit = math.MaxInt
 	}

@@ -86,8 +86,8 @@ func (t *tempFile) discard() {
 	}
 }
 
-// SyncDir flushes a folder, so that a rename or removal in it survives a power cut.
-func SyncDir(dir string) error {
+// syncDir flushes a folder, so that a rename or removal in it survives a power cut.
+func syncDir(dir string) error {
 	if runtime.GOOS == "windows" {
 		return nil // it has no such call
 	}

@@ -218,7 +218,7 @@ func (w *write) commit() error {
 	if err != nil || w.NoSync {
 		return err
 	}
-	return SyncDir(folderOf(w.target))
+	return syncDir(folderOf(w.target))
 }
 
 // CopyAttributes gives a file or folder the ACL and extended attributes of another. Its mode must be set afterwards.

@@ -31,7 +31,7 @@ func Call(ctx context.Context, env *module.Env, name string, rawArgs []value.Val
 	started := time.Now()
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = &CrashError{cause, debug.Stack()}
+			err = &crashError{cause, debug.Stack()}
 		}
 		noteCall(env, name, started, result, err)
 	}()
@@ -61,13 +61,13 @@ func reportsFailure(ret value.Value) bool {
 	return (d.Has("result") && !d.GetBool("result")) || (d.Has("success") && !d.GetBool("success"))
 }
 
-// CrashError is a panic in a function.
-type CrashError struct {
+// crashError is a panic in a function.
+type crashError struct {
 	cause any
 	stack []byte
 }
 
-func (e *CrashError) Error() string {
+func (e *crashError) Error() string {
 	return fmt.Sprintf("The minion function caused an exception: %v\n%s", e.cause, e.stack)
 }
 
@@ -137,7 +137,7 @@ func callForMaster(ctx context.Context, env *module.Env, name string, args []val
 		}
 		return Failure(err.Error())
 	}
-	if _, crashed := errors.AsType[*CrashError](err); crashed {
+	if _, crashed := errors.AsType[*crashError](err); crashed {
 		return Failure(err.Error())
 	}
 	switch module.KindOf(err) {

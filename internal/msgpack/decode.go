@@ -35,7 +35,7 @@ func UnmarshalUntrustedDict(data []byte) (*value.Dict, error) {
 }
 
 func unmarshal(data []byte, maxValues int) (value.Value, error) {
-	if len(data) > MaxSize {
+	if len(data) > maxSize {
 		return nil, errTooLarge
 	}
 	d := &decoder{data: data, rest: bytes.NewReader(data), valuesLeft: maxValues}

@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// MaxSize bounds packed data, since aliases can make a small value pack into an endless one.
-	MaxSize = 512 << 20
+	// maxSize bounds packed data, since aliases can make a small value pack into an endless one.
+	maxSize = 512 << 20
 	// maxDepth is Python's limit for packing. It also ends a value that contains itself.
 	maxDepth = 511
 
@@ -25,7 +25,7 @@ const (
 
 var (
 	errTooDeep  = fmt.Errorf("msgpack: data is nested more than %d levels deep, or contains itself", maxDepth)
-	errTooLarge = fmt.Errorf("msgpack: data is larger than %d MiB", MaxSize>>20)
+	errTooLarge = fmt.Errorf("msgpack: data is larger than %d MiB", maxSize>>20)
 )
 
 // Marshal packs v as Python does with use_bin_type, so text and bytes stay apart.
@@ -56,7 +56,7 @@ func (e *encoder) encode(v value.Value, depth int) error {
 	if depth > maxDepth {
 		return errTooDeep
 	}
-	if e.out.Len() > MaxSize {
+	if e.out.Len() > maxSize {
 		return errTooLarge
 	}
 	switch v := v.(type) {
@@ -95,7 +95,7 @@ func (e *encoder) encode(v value.Value, depth int) error {
 }
 
 func (e *encoder) text(text string, asText bool) error {
-	if e.out.Len()+len(text) > MaxSize {
+	if e.out.Len()+len(text) > maxSize {
 		return errTooLarge
 	}
 	if asText {

@@ -70,8 +70,8 @@ func (r Requirement) Allows(version string) bool {
 
 func (c Clause) allows(text string) bool {
 	boundText, wildcard := strings.CutSuffix(c.Version, ".*")
-	v, valid := Parse(text)
-	bound, validBound := Parse(boundText)
+	v, valid := parse(text)
+	bound, validBound := parse(boundText)
 	if c.Operator == "===" || !valid || !validBound {
 		return strings.EqualFold(text, c.Version) != (c.Operator == "!=")
 	}

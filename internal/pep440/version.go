@@ -35,8 +35,8 @@ func number(part string) int {
 	return n
 }
 
-// Parse reads a version in any of its permitted spellings.
-func Parse(text string) (Version, bool) {
+// parse reads a version in any of its permitted spellings.
+func parse(text string) (Version, bool) {
 	m := versionPattern().FindStringSubmatch(strings.ToLower(strings.TrimSpace(text)))
 	if m == nil {
 		return Version{}, false
@@ -61,8 +61,8 @@ func Parse(text string) (Version, bool) {
 
 // Compare orders two versions. Text that is not a version comes first.
 func Compare(a, b string) int {
-	v, validV := Parse(a)
-	w, validW := Parse(b)
+	v, validV := parse(a)
+	w, validW := parse(b)
 	switch {
 	case validV && validW:
 		return cmp.Or(v.comparePublic(w), slices.CompareFunc(localParts(v.local), localParts(w.local), compareLocalPart))

@@ -33,7 +33,7 @@ func Attr(v value.Value, name string) value.Value {
 		return floatAttr(v, name)
 	case value.DateTime:
 		return dateTimeAttr(v, name)
-	case HasAttrs:
+	case hasAttrs:
 		return v.Attr(name)
 	}
 	return nil

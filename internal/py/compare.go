@@ -29,7 +29,7 @@ func Compare(op Op, a, b value.Value) (bool, error) {
 		equal, err := Equal(a, b)
 		return equal == (op == Eq), err
 	case In, NotIn:
-		found, err := Contains(b, a)
+		found, err := contains(b, a)
 		return found == (op == In), err
 	}
 	return order(op, a, b, 0)
@@ -110,8 +110,8 @@ func isNaN(v value.Value) bool {
 	return ok && math.IsNaN(float64(f))
 }
 
-// Contains is "v in container".
-func Contains(container, v value.Value) (bool, error) {
+// contains is "v in container".
+func contains(container, v value.Value) (bool, error) {
 	if err := Usable(container); err != nil {
 		return false, err
 	}
@@ -137,7 +137,7 @@ func Contains(container, v value.Value) (bool, error) {
 		return c.Contains(v), Usable(v)
 	case view:
 		if c.part == "keys" {
-			return Contains(c.dict, v)
+			return contains(c.dict, v)
 		}
 	}
 	if !IsIterable(container) {

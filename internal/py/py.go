@@ -16,8 +16,8 @@ type (
 		value.Value
 		Call(ctx context.Context, args Args) (value.Value, error)
 	}
-	// HasAttrs is a value with attributes. Attr returns nil for one that it lacks.
-	HasAttrs interface {
+	// hasAttrs is a value with attributes. Attr returns nil for one that it lacks.
+	hasAttrs interface {
 		Attr(name string) value.Value
 	}
 	// HasItems is a value that can be indexed. Item returns nil for a key that it lacks.

@@ -152,7 +152,7 @@ func isDisjoint(s value.Value, c call) (value.Value, error) {
 	if err := c.unpack("other", &other); err != nil {
 		return nil, err
 	}
-	shared, err := Any(other, func(item value.Value) (bool, error) { return Contains(s, item) })
+	shared, err := Any(other, func(item value.Value) (bool, error) { return contains(s, item) })
 	return value.Bool(!shared), err
 }
 

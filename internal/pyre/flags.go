@@ -23,8 +23,8 @@ const (
 	Bytes      Flags = 1 << 30
 )
 
-// FlagNamed returns the flag that re has under a name such as "I" or "multiline".
-func FlagNamed(name string) (Flags, bool) {
+// flagNamed returns the flag that re has under a name such as "I" or "multiline".
+func flagNamed(name string) (Flags, bool) {
 	switch strings.ToUpper(name) {
 	case "I", "IGNORECASE":
 		return IgnoreCase, true
@@ -52,7 +52,7 @@ func FlagsOf(v value.Value) (Flags, error) {
 	for _, item := range value.Listify(v) {
 		if n, ok := value.AsInt(item); ok {
 			flags |= Flags(n) &^ Bytes
-		} else if flag, ok := FlagNamed(value.String(item)); ok {
+		} else if flag, ok := flagNamed(value.String(item)); ok {
 			flags |= flag
 		} else {
 			return 0, fmt.Errorf("Invalid re flag given: %s", value.String(item))

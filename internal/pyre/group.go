@@ -153,7 +153,7 @@ func (t *translator) flagGroup(start int, atStart bool) (string, itemKind) {
 func (t *translator) inlineFlags() Flags {
 	var flags Flags
 	for oneOf(flagLetters, t.peek()) {
-		flag, _ := FlagNamed(string(t.next()))
+		flag, _ := flagNamed(string(t.next()))
 		flags |= flag
 	}
 	return flags

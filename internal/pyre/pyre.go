@@ -17,8 +17,8 @@ import (
 // timeLimit ends one search that backtracks without end, which in Python would hang the job.
 const timeLimit = 30 * time.Second
 
-// ErrTimeout says that a search was given up.
-var ErrTimeout = errors.New("the regular expression takes too long to match")
+// errTimeout says that a search was given up.
+var errTimeout = errors.New("the regular expression takes too long to match")
 
 // Error is Python's re.error: a fault in a pattern or a replacement template.
 type Error struct {
@@ -122,7 +122,7 @@ func (re *Regexp) find(form program, in *subject, from int) (*Match, error) {
 	found, err := compiled.FindRunesMatchStartingAt(in.chars, from)
 	if err != nil {
 		// regexp2's own error quotes the whole text, which may be secret.
-		return nil, ErrTimeout
+		return nil, errTimeout
 	}
 	if found == nil {
 		return nil, nil
@@ -149,11 +149,11 @@ func (re *Regexp) SubN(template, text string, count int) (string, int, error) {
 	if err != nil {
 		return "", 0, err
 	}
-	return re.SubFunc(parts.expand, text, count)
+	return re.subFunc(parts.expand, text, count)
 }
 
-// SubFunc is re.subn with a function, whose result is taken literally.
-func (re *Regexp) SubFunc(replace func(*Match) string, text string, count int) (string, int, error) {
+// subFunc is re.subn with a function, whose result is taken literally.
+func (re *Regexp) subFunc(replace func(*Match) string, text string, count int) (string, int, error) {
 	var out strings.Builder
 	done, n := 0, 0
 	err := re.each(text, count, func(m *Match) {

@@ -161,7 +161,7 @@ func TestFlagsByNameOrNumber(t *testing.T) {
 
 func TestEndlessBacktrackingIsGivenUp(t *testing.T) {
 	re, _ := compile(`(a|aa)+$`, 0, time.Millisecond)
-	if _, err := re.Search(strings.Repeat("a", 100) + "b"); !errors.Is(err, ErrTimeout) {
+	if _, err := re.Search(strings.Repeat("a", 100) + "b"); !errors.Is(err, errTimeout) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -179,7 +179,7 @@ func FuzzSub(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got, err := re.Sub(`\g<0>`, text, 0); got != text && !errors.Is(err, ErrTimeout) {
+		if got, err := re.Sub(`\g<0>`, text, 0); got != text && !errors.Is(err, errTimeout) {
 			t.Errorf("got %q, %v", got, err)
 		}
 	})

@@ -72,10 +72,10 @@ func Contains(items []Value, v Value) bool {
 	return slices.ContainsFunc(items, func(item Value) bool { return Equal(item, v) })
 }
 
-// UnorderedError says that Python has no order between two types.
-type UnorderedError struct{ Left, Right string }
+// unorderedError says that Python has no order between two types.
+type unorderedError struct{ Left, Right string }
 
-func (e *UnorderedError) Error() string {
+func (e *unorderedError) Error() string {
 	return fmt.Sprintf("'<' not supported between instances of '%s' and '%s'", e.Left, e.Right)
 }
 
@@ -113,7 +113,7 @@ func compare(a, b Value, depth int) (int, error) {
 			return compareItems(x.Items, y.Items, depth)
 		}
 	}
-	return 0, &UnorderedError{TypeName(a), TypeName(b)}
+	return 0, &unorderedError{TypeName(a), TypeName(b)}
 }
 
 func compareItems(a, b []Value, depth int) (int, error) {

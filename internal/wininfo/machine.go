@@ -24,11 +24,11 @@ type Usage struct{ Total, Free uint64 }
 // Used is what is not free.
 func (u Usage) Used() uint64 { return u.Total - min(u.Free, u.Total) }
 
-// Percent is the used part, to one decimal place.
-func (u Usage) Percent() float64 { return Percent(float64(u.Used()), float64(u.Total)) }
+// percent is the used part, to one decimal place.
+func (u Usage) Percent() float64 { return percent(float64(u.Used()), float64(u.Total)) }
 
-// Percent is rounded to one decimal place, and 0 of nothing.
-func Percent(part, whole float64) float64 {
+// percent is rounded to one decimal place, and 0 of nothing.
+func percent(part, whole float64) float64 {
 	if whole <= 0 {
 		return 0
 	}
@@ -108,19 +108,19 @@ type CPUTimes struct {
 	Interrupts                         int
 }
 
-// Plus adds n times another's times, so that -1 gives a difference.
-func (t CPUTimes) Plus(n int, o CPUTimes) CPUTimes {
+// plus adds n times another's times, so that -1 gives a difference.
+func (t CPUTimes) plus(n int, o CPUTimes) CPUTimes {
 	f := float64(n)
 	return CPUTimes{t.User + f*o.User, t.System + f*o.System, t.Idle + f*o.Idle, t.Interrupt + f*o.Interrupt, t.DPC + f*o.DPC, t.Interrupts + n*o.Interrupts}
 }
 
 // Busy is the percentage of the time that was not idle.
-func (t CPUTimes) Busy() float64 { return Percent(t.User+t.System, t.User+t.System+t.Idle) }
+func (t CPUTimes) Busy() float64 { return percent(t.User+t.System, t.User+t.System+t.Idle) }
 
 // SumOf adds up the times of several processors.
 func SumOf(each []CPUTimes) (sum CPUTimes) {
 	for _, t := range each {
-		sum = sum.Plus(1, t)
+		sum = sum.plus(1, t)
 	}
 	return sum
 }
@@ -154,7 +154,7 @@ func WatchCPUs(ctx context.Context, interval float64) ([]CPUTimes, error) {
 	}
 	spent, err := ReadCPUTimes()
 	for i := range min(len(before), len(spent)) {
-		spent[i] = spent[i].Plus(-1, before[i])
+		spent[i] = spent[i].plus(-1, before[i])
 	}
 	return spent, err
 }

@@ -8,13 +8,13 @@ import (
 	"pinch/internal/value"
 )
 
-// Targeting holds the arguments that say how the targets of a table are read.
-type Targeting struct {
+// targeting holds the arguments that say how the targets of a table are read.
+type targeting struct {
 	Type string `salt:"tgt_type,default=compound"`
 	ID   string `salt:"minion_id,default=None"`
 }
 
-func (t Targeting) check() error {
+func (t targeting) check() error {
 	switch t.Type {
 	case "compound", "glob", "grain", "grain_pcre", "ipcidr", "list", "pcre", "pillar", "pillar_pcre":
 		return nil
@@ -22,13 +22,13 @@ func (t Targeting) check() error {
 	return module.Invalidf("the target type '%s' is not supported", t.Type)
 }
 
-func (t Targeting) matches(env *module.Env, tgt value.Value) bool {
+func (t targeting) matches(env *module.Env, tgt value.Value) bool {
 	return bool(matches(env, tgt, t.Type, t.ID, ""))
 }
 
 type filterByArgs struct {
 	Table *value.Dict `salt:"lookup"`
-	Targeting
+	targeting
 	Merge      value.Value `salt:"merge,default=None"`
 	MergeLists bool        `salt:"merge_lists,default=False"`
 	Default    value.Value `salt:"default,default=default"`
@@ -51,7 +51,7 @@ func filterBy(_ context.Context, env *module.Env, a filterByArgs) (value.Value, 
 
 type searchByArgs struct {
 	Table *value.Dict `salt:"lookup"`
-	Targeting
+	targeting
 }
 
 // searchBy takes a dict of lists of targets, and returns the key of each target that matches, or None.
@@ -75,7 +75,7 @@ func searchBy(_ context.Context, env *module.Env, a searchByArgs) (value.Value, 
 
 type ifelseArgs struct {
 	Args []value.Value `salt:"*args"`
-	Targeting
+	targeting
 	Merge      value.Value `salt:"merge,default=None"`
 	MergeLists bool        `salt:"merge_lists,default=False"`
 }

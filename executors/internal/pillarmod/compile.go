@@ -10,22 +10,22 @@ import (
 	"pinch/internal/yaml"
 )
 
-// View holds the arguments that say which pillar to show, and how.
-type View struct {
+// view holds the arguments that say which pillar to show, and how.
+type view struct {
 	Pillarenv string `salt:"pillarenv,default=None"`
 	Saltenv   string `salt:"saltenv,default=None"`
 	Unmask    *bool  `salt:"unmask,default=None"`
 }
 
 // pillar is the one that the minion holds, unless an environment is named.
-func (v View) pillar(ctx context.Context, env *module.Env) (*value.Dict, error) {
+func (v view) pillar(ctx context.Context, env *module.Env) (*value.Dict, error) {
 	if v.Pillarenv == "" && v.Saltenv == "" {
 		return env.Pillar, nil
 	}
 	return v.compile(ctx, env, nil)
 }
 
-func (v View) compile(ctx context.Context, env *module.Env, override *value.Dict) (*value.Dict, error) {
+func (v view) compile(ctx context.Context, env *module.Env, override *value.Dict) (*value.Dict, error) {
 	configured := env.Config.Str("pillarenv")
 	if env.Config.Bool("pillarenv_from_saltenv") {
 		configured = cmp.Or(v.Saltenv, env.Config.Str("saltenv"))
@@ -42,7 +42,7 @@ type itemsArgs struct {
 	Keys     []value.Value `salt:"*args"`
 	Override value.Value   `salt:"pillar,default=None"`
 	Cipher   string        `salt:"pillar_enc,default=None"`
-	View
+	view
 }
 
 // items compiles the pillar afresh and returns it, leaving the one that the minion holds as it is.

@@ -36,7 +36,7 @@ type getArgs struct {
 	Merge      bool        `salt:"merge,default=False"`
 	MergeLists *bool       `salt:"merge_nested_lists,default=None"`
 	Delimiter  string      `salt:"delimiter,default=:"`
-	View
+	view
 }
 
 // get returns a value of the pillar, or the default. A key such as a:b reaches into dicts and lists, and with
@@ -88,7 +88,7 @@ type itemArgs struct {
 	Keys      []value.Value `salt:"*args"`
 	Default   value.Value   `salt:"default,default=None"`
 	Delimiter string        `salt:"delimiter,default=None"`
-	View
+	view
 }
 
 // item returns the named values of the pillar as a dict.

@@ -189,7 +189,7 @@ func (p *parser) signature(m *Macro) {
 			p.expect(",")
 		}
 		param := p.targetName()
-		if m.ParamIndex(param.Name) >= 0 {
+		if m.paramIndex(param.Name) >= 0 {
 			fail(param.Line(), "duplicate argument %s in macro definition", quote(param.Name))
 		}
 		p.names = append(p.names, param)
@@ -203,8 +203,8 @@ func (p *parser) signature(m *Macro) {
 	p.next()
 }
 
-// ParamIndex returns the position of a parameter, or -1.
-func (m *Macro) ParamIndex(name string) int {
+// paramIndex returns the position of a parameter, or -1.
+func (m *Macro) paramIndex(name string) int {
 	return slices.IndexFunc(m.Params, func(param *Name) bool { return param.Name == name })
 }
 
@@ -212,13 +212,13 @@ func (p *parser) macroBody(m *Macro, end string) {
 	firstName := len(p.names)
 	m.Body = p.scopedBody(end)
 	special := func(name string) *Name {
-		if m.ParamIndex(name) >= 0 {
+		if m.paramIndex(name) >= 0 {
 			return nil
 		}
 		return p.implicit(name, firstName)
 	}
 	m.Caller, m.Varargs, m.Kwargs = special("caller"), special("varargs"), special("kwargs")
-	if i := m.ParamIndex("caller"); i >= 0 && i < len(m.Params)-len(m.Defaults) && p.implicit("caller", firstName) != nil {
+	if i := m.paramIndex("caller"); i >= 0 && i < len(m.Params)-len(m.Defaults) && p.implicit("caller", firstName) != nil {
 		fail(m.Line(), `When defining macros or call blocks the special "caller" argument must be omitted or be given a default.`)
 	}
 }

@@ -40,13 +40,13 @@ type Disabled struct {
 
 // High takes high data through every step to a plan. It changes high.
 func High(high *value.Dict, opts Options) (*Plan, []string) {
-	if problems := append(Extend(high), Verify(high)...); len(problems) > 0 {
+	if problems := append(extend(high), Verify(high)...); len(problems) > 0 {
 		return nil, problems
 	}
 	if problems := ReverseRequisites(high, opts); len(problems) > 0 {
 		return nil, problems
 	}
-	Exclude(high)
+	exclude(high)
 	return Lower(high, opts)
 }
 

@@ -8,8 +8,8 @@ import (
 	"pinch/internal/value"
 )
 
-// Extend applies the extend declarations of high data, and removes them.
-func Extend(high *value.Dict) []string {
+// extend applies the extend declarations of high data, and removes them.
+func extend(high *value.Dict) []string {
 	extensions := items(high.Delete("__extend__"))
 	if len(extensions) == 0 {
 		return nil
@@ -112,8 +112,8 @@ func mergeArgument(args *value.List, arg value.Value) {
 	}
 }
 
-// Exclude removes the IDs and SLS files that the exclude declarations of high data name, and the declarations.
-func Exclude(high *value.Dict) {
+// exclude removes the IDs and SLS files that the exclude declarations of high data name, and the declarations.
+func exclude(high *value.Dict) {
 	patterns, ids := exclusions(high)
 	high.Delete("__exclude__")
 	for _, id := range ids {

@@ -11,16 +11,16 @@ import (
 )
 
 // Selection lists SLS names or patterns by environment, in order.
-type Selection []EnvSelection
+type Selection []envSelection
 
-// EnvSelection is the part of a Selection in one environment.
-type EnvSelection struct {
+// envSelection is the part of a Selection in one environment.
+type envSelection struct {
 	Saltenv string
 	Names   []string
 }
 
 func (s Selection) index(saltenv string) int {
-	return slices.IndexFunc(s, func(e EnvSelection) bool { return e.Saltenv == saltenv })
+	return slices.IndexFunc(s, func(e envSelection) bool { return e.Saltenv == saltenv })
 }
 
 // Names returns what is selected in one environment.
@@ -32,9 +32,9 @@ func (s Selection) Names(saltenv string) []string {
 }
 
 // in returns the part for an environment, which it adds if need be.
-func (s *Selection) in(saltenv string) *EnvSelection {
+func (s *Selection) in(saltenv string) *envSelection {
 	if s.index(saltenv) < 0 {
-		*s = append(*s, EnvSelection{Saltenv: saltenv})
+		*s = append(*s, envSelection{Saltenv: saltenv})
 	}
 	return &(*s)[s.index(saltenv)]
 }

@@ -35,8 +35,8 @@ type step struct {
 	expect                    []*regexp.Regexp
 }
 
-// Parse reads a case from its txtar text.
-func Parse(data []byte) (*Case, error) {
+// parse reads a case from its txtar text.
+func parse(data []byte) (*Case, error) {
 	archive := txtar.Parse(data)
 	c := &Case{
 		Settings:    map[string]string{"salt": "3008"},

@@ -52,7 +52,7 @@ func RunDir(t *testing.T, dir string, opts Options) {
 
 // Run runs one case, given as txtar text.
 func Run(t *testing.T, data []byte, opts Options) {
-	c, err := Parse(data)
+	c, err := parse(data)
 	if err != nil {
 		t.Fatal(err)
 	}
