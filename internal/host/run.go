@@ -155,13 +155,12 @@ func Start(ctx context.Context, c Command) (int, error) {
 	return cmd.Process.Pid, nil
 }
 
-// spoolInput puts a background command's input in a file without a name, since we may be gone before it is read.
+// spoolInput puts a background command's input in a file, since we may be gone before it is read.
 func spoolInput(input io.Reader) (*os.File, error) {
-	file, err := os.CreateTemp("", "pinch-stdin-")
+	file, err := createScratch()
 	if err != nil {
 		return nil, err
 	}
-	_ = os.Remove(file.Name())
 	if _, err = io.Copy(file, input); err == nil {
 		_, err = file.Seek(0, io.SeekStart)
 	}
