@@ -23,7 +23,7 @@ type unknownError struct{ Name string }
 
 func (e *unknownError) Error() string { return fmt.Sprintf("Invalid hash type: %s", e.Name) }
 
-// New returns an empty hash, or an *UnknownError.
+// New returns an empty hash, or an error for an unknown name.
 func New(algorithm string) (hash.Hash, error) {
 	switch strings.ToLower(algorithm) {
 	case "md5":

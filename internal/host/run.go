@@ -29,7 +29,7 @@ type Command struct {
 	Stdout io.Writer
 	// MergeStderr sends the standard error to where the standard output goes.
 	MergeStderr bool
-	// OutputLimit bounds the bytes kept of both streams together. Zero means DefaultOutputLimit, and a negative number no limit.
+	// OutputLimit bounds the bytes kept of both streams together. Zero means defaultOutputLimit, and a negative number no limit.
 	OutputLimit int
 
 	// User and Group are names or numbers. A user brings its groups and, unless CleanEnv is set, HOME, USER and LOGNAME.

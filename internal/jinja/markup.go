@@ -60,7 +60,7 @@ func (m Markup) Operate(op py.Op, left, right value.Value) (value.Value, error) 
 	return nil, nil
 }
 
-// Attr implements py.HasAttrs. The methods that make text return Markup, and escape the text that they insert.
+// Attr returns a method. The methods that make text return Markup, and escape the text that they insert.
 func (m Markup) Attr(name string) value.Value {
 	plain := py.Attr(value.Str(m), name)
 	switch {

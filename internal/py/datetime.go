@@ -160,7 +160,7 @@ func (d Duration) String() string {
 	return text
 }
 
-// Attr implements HasAttrs.
+// Attr implements hasAttrs.
 func (d Duration) Attr(name string) value.Value {
 	switch days, seconds, micros := d.split(); name {
 	case "days":

@@ -85,7 +85,7 @@ func (r Range) Repr() string {
 	return fmt.Sprintf("range(%d, %d, %d)", r.Start, r.Stop, r.Step)
 }
 
-// Attr implements HasAttrs.
+// Attr implements hasAttrs.
 func (r Range) Attr(name string) value.Value {
 	switch name {
 	case "start":

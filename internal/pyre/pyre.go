@@ -1,7 +1,7 @@
 // Package pyre matches regular expressions of Python's dialect, by translating them for regexp2.
 //
 // Positions are byte offsets. A byte that is not valid UTF-8 counts as one character and is never rewritten.
-// The only error that matching gives is ErrTimeout.
+// The only error that matching gives is that of its time limit.
 package pyre
 
 import (

@@ -79,7 +79,7 @@ func (e *unorderedError) Error() string {
 	return fmt.Sprintf("'<' not supported between instances of '%s' and '%s'", e.Left, e.Right)
 }
 
-// Compare orders a and b as Python does, giving -1, 0 or 1, or an *UnorderedError. NaN sorts first.
+// Compare orders a and b as Python does, giving -1, 0 or 1, or an error if they have no order. NaN sorts first.
 func Compare(a, b Value) (int, error) { return compare(a, b, 0) }
 
 func compare(a, b Value, depth int) (int, error) {

@@ -49,7 +49,7 @@ type itemsArgs struct {
 // Given keys, it is pillar.item.
 func items(ctx context.Context, env *module.Env, a itemsArgs) (value.Value, error) {
 	if len(a.Keys) > 0 {
-		return item(ctx, env, itemArgs{Keys: a.Keys, View: a.View})
+		return item(ctx, env, itemArgs{Keys: a.Keys, view: a.view})
 	}
 	override, err := pillar.Override(ctx, env, a.Override, a.Cipher)
 	if err != nil {
