@@ -24,7 +24,7 @@ type Usage struct{ Total, Free uint64 }
 // Used is what is not free.
 func (u Usage) Used() uint64 { return u.Total - min(u.Free, u.Total) }
 
-// percent is the used part, to one decimal place.
+// Percent is the used part, to one decimal place.
 func (u Usage) Percent() float64 { return percent(float64(u.Used()), float64(u.Total)) }
 
 // percent is rounded to one decimal place, and 0 of nothing.
