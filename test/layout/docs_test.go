@@ -13,7 +13,7 @@ import (
 )
 
 func TestLinksInTheDocsLeadSomewhere(t *testing.T) {
-	link := regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`)
+	link := regexp.MustCompile(`\]\(([^):# ]*)(?:#([^)]+))?\)`)
 	pages, _ := filepath.Glob(filepath.Join(tools.Top(t), "docs", "*.md"))
 	for _, page := range append(pages, filepath.Join(tools.Top(t), "README.md")) {
 		text, err := os.ReadFile(page)
