@@ -49,29 +49,29 @@ func testRefresh(t *testing.T, master *lab.Master) {
 	master.WritePillar(t, "top.sls", "base: {refresh: [echo]}")
 	master.WritePillar(t, "echo.sls", "seen: {{ grains.get('color', 'none') }}")
 	m := startMinion(t, master, "refresh", nil)
-	m.expect("none", "pillar.get", "seen")
+	m.Expect("none", "pillar.get", "seen")
 
-	lab.WriteFile(t, m.path("etc/grains"), "color: red")
-	m.expect("", "grains.get", "color")
-	m.expect(true, "saltutil.refresh_grains")
-	m.expect("red", "grains.get", "color")
-	m.expect("red", "pillar.get", "seen")
+	lab.WriteFile(t, m.Path("etc/grains"), "color: red")
+	m.Expect("", "grains.get", "color")
+	m.Expect(true, "saltutil.refresh_grains")
+	m.Expect("red", "grains.get", "color")
+	m.Expect("red", "pillar.get", "seen")
 
-	m.call("grains.setval", "color", "blue")
-	m.expect("blue", "grains.get", "color")
+	m.Call("grains.setval", "color", "blue")
+	m.Expect("blue", "grains.get", "color")
 	master.WritePillar(t, "echo.sls", "seen: edited")
-	m.expect(true, "saltutil.refresh_pillar")
-	m.expect("edited", "pillar.get", "seen")
-	master.Return(t, master.Publish(t, lab.Job{Target: "I@seen:edited and G@color:blue", TargetType: "compound", Fun: "test.ping"}), m.id)
+	m.Expect(true, "saltutil.refresh_pillar")
+	m.Expect("edited", "pillar.get", "seen")
+	master.Return(t, master.Publish(t, lab.Job{Target: "I@seen:edited and G@color:blue", TargetType: "compound", Fun: "test.ping"}), m.ID)
 
-	m.call("environ.setenv", lab.Config{"FOR_LATER": "kept"}, "update_minion=True")
-	m.expect("kept", "cmd.run", "echo $FOR_LATER")
+	m.Call("environ.setenv", lab.Config{"FOR_LATER": "kept"}, "update_minion=True")
+	m.Expect("kept", "cmd.run", "echo $FOR_LATER")
 }
 
 func testSaltCall(t *testing.T, master *lab.Master) {
 	master.WriteState(t, "remote.sls", "from the master: test.succeed_with_changes")
 	m := newMinion(t, master, "caller", nil)
-	if output, code := m.run("salt-call", "state.apply", "remote"); code != 0 || !strings.Contains(output, "ID: from the master") {
+	if output, code := m.Run("salt-call", "state.apply", "remote"); code != 0 || !strings.Contains(output, "ID: from the master") {
 		t.Errorf("exit %d:\n%s", code, output)
 	}
 	if load := master.WaitForEvent(t, "salt/job/*/ret/caller").Data; load.GetStr("fun") != "state.apply" || len(load.GetStr("jid")) != 20 {
@@ -81,25 +81,25 @@ func testSaltCall(t *testing.T, master *lab.Master) {
 
 func testBackground(t *testing.T, master *lab.Master) {
 	m := newMinion(t, master, "background", nil)
-	start := exec.Command("sh", append([]string{"-c", `umask 077; exec "$@"`, "sh"}, m.command("salt-minion", "-d", "--pid-file=pid").Args...)...)
-	start.Dir = m.root
+	start := exec.Command("sh", append([]string{"-c", `umask 077; exec "$@"`, "sh"}, m.Command("salt-minion", "-d", "--pid-file=pid").Args...)...)
+	start.Dir = m.Root
 	if output, err := start.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}
-	pid, err := strconv.Atoi(m.read("pid"))
+	pid, err := strconv.Atoi(m.Read("pid"))
 	must(t, err)
 	process, _ := host.FindProcess(pid)
 	defer func() {
 		must(t, syscall.Kill(pid, syscall.SIGTERM))
 		lab.Eventually(t, "the daemon to exit", func() bool { return !process.Alive() })
-		if m.read("pid") != "" {
+		if m.Read("pid") != "" {
 			t.Error("the pid file was left")
 		}
 	}()
 	master.WaitForEvent(t, "salt/minion/background/start")
 	must(t, syscall.Kill(pid, syscall.SIGHUP))
-	m.expect("0022\n/", "cmd.run", "umask; readlink /proc/$PPID/cwd")
-	if output, code := m.run("salt-minion", "-d"); code != 1 || !strings.Contains(output, "already running") {
+	m.Expect("0022\n/", "cmd.run", "umask; readlink /proc/$PPID/cwd")
+	if output, code := m.Run("salt-minion", "-d"); code != 1 || !strings.Contains(output, "already running") {
 		t.Errorf("a second daemon: exit %d: %s", code, output)
 	}
 }
@@ -109,10 +109,10 @@ func testUser(t *testing.T, master *lab.Master) {
 	nobody, err := user.Lookup("nobody")
 	must(t, err)
 	m := newMinion(t, master, "unprivileged", lab.Config{"user": "nobody", "log_level_logfile": "info"})
-	must(t, os.Chmod(m.root, 0o755))
-	m.start()
-	m.expect(nobody.Uid, "cmd.run", "id -u", "cwd=/")
-	if log := m.read(filepath.Join("var", "log", "salt", "minion")); !strings.Contains(log, "ready to receive") {
+	must(t, os.Chmod(m.Root, 0o755))
+	m.Start()
+	m.Expect(nobody.Uid, "cmd.run", "id -u", "cwd=/")
+	if log := m.Read(filepath.Join("var", "log", "salt", "minion")); !strings.Contains(log, "ready to receive") {
 		t.Errorf("the log file holds %q", log)
 	}
 }
@@ -120,12 +120,12 @@ func testUser(t *testing.T, master *lab.Master) {
 func testPriv(t *testing.T, master *lab.Master) {
 	testenv.NeedRoot(t)
 	m := newMinion(t, master, "priv", nil)
-	must(t, os.Chmod(m.root, 0o755))
-	m.run("salt-call", "test.ping")
-	if output, _ := m.run("salt-call", "--local", "--priv=nobody", "cmd.run", "id -un", "cwd=/"); !strings.HasSuffix(output, " nobody\n") {
+	must(t, os.Chmod(m.Root, 0o755))
+	m.Run("salt-call", "test.ping")
+	if output, _ := m.Run("salt-call", "--local", "--priv=nobody", "cmd.run", "id -un", "cwd=/"); !strings.HasSuffix(output, " nobody\n") {
 		t.Errorf("the command's user: %s", output)
 	}
-	if output, _ := m.run("salt-call", "--local", "cmd.run", "find . -user nobody | wc -l", "python_shell=True", "cwd="+m.root); !strings.HasSuffix(output, " 0\n") {
+	if output, _ := m.Run("salt-call", "--local", "cmd.run", "find . -user nobody | wc -l", "python_shell=True", "cwd="+m.Root); !strings.HasSuffix(output, " 0\n") {
 		t.Errorf("files that were given away: %s", output)
 	}
 }
@@ -143,7 +143,7 @@ func testRefusals(t *testing.T, master *lab.Master) {
 		{"tcp", lab.Config{"transport": "tcp"}, 64, "must be zeromq"},
 		{"ghost", lab.Config{"user": "no-such-user"}, 67, "no-such-user"},
 	} {
-		if output, code := newMinion(t, master, c.id, c.config).run("salt-minion"); code != c.code || !strings.Contains(output, c.text) {
+		if output, code := newMinion(t, master, c.id, c.config).Run("salt-minion"); code != c.code || !strings.Contains(output, c.text) {
 			t.Errorf("%s: exit %d: %s", c.id, code, output)
 		}
 	}
@@ -154,18 +154,18 @@ func testAllJobsAndRevoke(t *testing.T, master *lab.Master) {
 	m := startMinion(t, master, "revoked", nil)
 	for fun, signal := range map[string]syscall.Signal{"saltutil.term_all_jobs": syscall.SIGTERM, "saltutil.kill_all_jobs": syscall.SIGKILL} {
 		job := m.startHeld(signal.String())
-		m.expect([]any{}, "saltutil.is_running", "state.*")
-		m.expect([]any{job.find()}, "saltutil.is_running", "cmd.*")
-		m.expect([]any{fmt.Sprintf("Signal %d sent to job %s at pid %d", signal, job.jid, job.workerPID())}, fun)
-		m.expectEnd(job.jid, 1, "signal: "+signal.String())
+		m.Expect([]any{}, "saltutil.is_running", "state.*")
+		m.Expect([]any{job.find()}, "saltutil.is_running", "cmd.*")
+		m.Expect([]any{fmt.Sprintf("Signal %d sent to job %s at pid %d", signal, job.jid, job.workerPID())}, fun)
+		m.ExpectEnd(job.jid, 1, "signal: "+signal.String())
 		job.awaitShellGone()
 		m.awaitNoRecords()
 	}
 
-	m.publish("saltutil.revoke_auth")
+	m.Publish("saltutil.revoke_auth")
 	lab.Eventually(t, "the master to delete the key", func() bool {
 		return slices.ContainsFunc(master.Events("salt/key"), func(event lab.Event) bool {
-			return event.Data.GetStr("act") == "delete" && event.Data.GetStr("id") == m.id
+			return event.Data.GetStr("act") == "delete" && event.Data.GetStr("id") == m.ID
 		})
 	})
 }

@@ -41,15 +41,15 @@ func (m *minion) launchApart(script string) {
 	testenv.NeedRoot(m.t)
 	// Where nscd runs, the C library would ask it, and not read the files that the script puts in place.
 	script = "[ ! -d /run/nscd ] || mount -t tmpfs none /run/nscd\n" + script + "\nexec \"$@\""
-	args := append([]string{"--mount", "--uts", "sh", "-ec", script, "sh"}, m.command("salt-minion", "-l", "info").Args...)
+	args := append([]string{"--mount", "--uts", "sh", "-ec", script, "sh"}, m.Command("salt-minion", "-l", "info").Args...)
 	cmd := exec.Command("unshare", args...)
-	cmd.Dir = m.root
-	m.Process = lab.Spawn(m.t, cmd, m.path("console.log"))
+	cmd.Dir = m.Root
+	m.Process = lab.Spawn(m.t, cmd, m.Path("console.log"))
 }
 
 func (m *minion) awaitStart() {
 	m.t.Helper()
-	m.master.WaitForEvent(m.t, "salt/minion/"+m.id+"/start")
+	m.Master.WaitForEvent(m.t, "salt/minion/"+m.ID+"/start")
 }
 
 // expectRecovery has a job end while the links are dead, and waits for the daemon to notice by itself.
@@ -58,12 +58,12 @@ func (m *minion) expectRecovery(cutOff func()) {
 	cutOff()
 	cut := time.Now()
 	job.release()
-	m.awaitLog("Lost the connection to the master")
+	m.AwaitLog("Lost the connection to the master")
 	m.t.Logf("noticed after %s", time.Since(cut).Round(time.Second))
-	m.awaitLog("Reconnected to the master")
-	m.master.AwaitMinion(m.t, m.id)
-	m.expectEnd(job.jid, 0, "finished")
-	m.expect("back", "cmd.run", "echo back")
+	m.AwaitLog("Reconnected to the master")
+	m.Master.AwaitMinion(m.t, m.ID)
+	m.ExpectEnd(job.jid, 0, "finished")
+	m.Expect("back", "cmd.run", "echo back")
 	job.expectOnce()
 }
 
@@ -75,14 +75,14 @@ func testSilentFirewall(t *testing.T, master *lab.Master) {
 func testMasterMoves(t *testing.T, master *lab.Master) {
 	from, to := master.Relay(t, "127.0.0.3"), master.Relay(t, "127.0.0.4")
 	m := newMinion(t, master, "follower", lab.Config{"master": "master.test"})
-	lab.WriteFile(t, m.path("nsswitch.conf"), "passwd: files\ngroup: files\nhosts: files\n")
-	lab.WriteFile(t, m.path("hosts"), "127.0.0.1 localhost follower.test\n127.0.0.3 master.test\n")
-	lab.WriteFile(t, m.path("resolv.conf"), "nameserver 127.0.0.3\n")
+	lab.WriteFile(t, m.Path("nsswitch.conf"), "passwd: files\ngroup: files\nhosts: files\n")
+	lab.WriteFile(t, m.Path("hosts"), "127.0.0.1 localhost follower.test\n127.0.0.3 master.test\n")
+	lab.WriteFile(t, m.Path("resolv.conf"), "nameserver 127.0.0.3\n")
 	m.launchApart(ownResolver + "hostname follower.test")
 	m.awaitStart()
 	m.expectRecovery(func() {
 		from.Vanish()
-		lab.WriteFile(t, m.path("hosts"), "127.0.0.1 localhost follower.test\n127.0.0.4 master.test # moved\n")
+		lab.WriteFile(t, m.Path("hosts"), "127.0.0.1 localhost follower.test\n127.0.0.4 master.test # moved\n")
 	})
 	if len(to.Sources()) == 0 {
 		t.Error("nothing went to the new address")
@@ -95,7 +95,7 @@ const ownResolver = `for name in hosts nsswitch.conf resolv.conf; do mount --bin
 func testSourceIP(t *testing.T, master *lab.Master) {
 	relay := master.Relay(t, "127.0.0.5")
 	m := startMinion(t, master, "bound", lab.Config{"master": "127.0.0.5", "source_ip": "127.0.0.6"})
-	m.expect("from a worker", "cmd.run", "echo from a worker")
+	m.Expect("from a worker", "cmd.run", "echo from a worker")
 	if sources := relay.Sources(); !slices.Equal(sources, []string{"127.0.0.6"}) {
 		t.Errorf("connections came from %v", sources)
 	}
@@ -108,7 +108,7 @@ func testIPv6(t *testing.T, master *lab.Master) {
 	}
 	probe.Close()
 	master.Relay(t, "::1")
-	startMinion(t, master, "six", lab.Config{"master": "::1", "ipv6": true}).expect("six", "cmd.run", "echo six")
+	startMinion(t, master, "six", lab.Config{"master": "::1", "ipv6": true}).Expect("six", "cmd.run", "echo six")
 }
 
 // testUnresolvedOwnName has a name server that never answers, and a resolver that would wait for it for 300 s.
@@ -116,13 +116,13 @@ func testUnresolvedOwnName(t *testing.T, master *lab.Master) {
 	testenv.NeedRoot(t)
 	address, asked := startSilentNameServer(t)
 	m := newMinion(t, master, "nameless", lab.Config{"enable_fqdns_grains": true})
-	lab.WriteFile(t, m.path("nsswitch.conf"), "passwd: files\ngroup: files\nhosts: files dns\n")
-	lab.WriteFile(t, m.path("hosts"), "127.0.0.1 localhost\n")
-	lab.WriteFile(t, m.path("resolv.conf"), "nameserver "+address+"\nsearch example.test\noptions timeout:30 attempts:5\n")
+	lab.WriteFile(t, m.Path("nsswitch.conf"), "passwd: files\ngroup: files\nhosts: files dns\n")
+	lab.WriteFile(t, m.Path("hosts"), "127.0.0.1 localhost\n")
+	lab.WriteFile(t, m.Path("resolv.conf"), "nameserver "+address+"\nsearch example.test\noptions timeout:30 attempts:5\n")
 	m.launchApart(ownResolver + "hostname nameless")
 	m.awaitStart()
-	m.expect(lab.Config{"fqdn": "nameless", "fqdn_ip4": []string{}, "fqdns": []string{}}, "grains.item", "fqdn", "fqdn_ip4", "fqdns")
-	m.expect("works", "cmd.run", "echo works")
+	m.Expect(lab.Config{"fqdn": "nameless", "fqdn_ip4": []string{}, "fqdns": []string{}}, "grains.item", "fqdn", "fqdn_ip4", "fqdns")
+	m.Expect("works", "cmd.run", "echo works")
 	if !asked.Load() {
 		t.Error("the name server was not asked for the host's name")
 	}

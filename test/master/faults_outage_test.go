@@ -46,7 +46,7 @@ func TestAMasterOutage(t *testing.T) {
 
 func joinMinion(t *testing.T, master *lab.Master, id string) *minion {
 	m := newMinion(t, master, id, nil)
-	m.launch()
+	m.Launch()
 	master.AcceptKey(t, id)
 	m.awaitStart()
 	return m
@@ -55,7 +55,7 @@ func joinMinion(t *testing.T, master *lab.Master, id string) *minion {
 func (m *minion) awaitSpooled(count int) {
 	m.t.Helper()
 	lab.Eventually(m.t, "the spool to change", func() bool {
-		files, _ := filepath.Glob(m.path("cache/pinch/spool/*.ret"))
+		files, _ := filepath.Glob(m.Path("cache/pinch/spool/*.ret"))
 		return len(files) == count
 	})
 }
@@ -68,10 +68,10 @@ func jobEndsInTheOutage(t *testing.T, master *lab.Master) (during, after func())
 		m.awaitSpooled(1)
 	}
 	return during, func() {
-		m.expectEnd(job.jid, 0, "finished")
+		m.ExpectEnd(job.jid, 0, "finished")
 		m.awaitSpooled(0)
-		master.AwaitMinion(t, m.id)
-		m.expect("back", "cmd.run", "echo back")
+		master.AwaitMinion(t, m.ID)
+		m.Expect("back", "cmd.run", "echo back")
 		job.expectOnce()
 	}
 }
@@ -84,11 +84,11 @@ func daemonRestartsInTheOutage(t *testing.T, master *lab.Master) (during, after 
 		m.awaitSpooled(1)
 		m.awaitNoRecords()
 		m.Kill()
-		m.launch()
-		m.awaitLog("cannot connect")
+		m.Launch()
+		m.AwaitLog("cannot connect")
 	}
 	return during, func() {
-		m.expectEnd(job.jid, 0, "finished")
+		m.ExpectEnd(job.jid, 0, "finished")
 		m.awaitSpooled(0)
 		job.expectOnce()
 	}
@@ -101,7 +101,7 @@ func keyStaysPending(t *testing.T, master *lab.Master) (during, after func()) {
 	awaitAttempts := func(text string, count int) {
 		lab.Eventually(t, "the log to repeat "+text, func() bool { return strings.Count(m.Log(), text) >= count })
 	}
-	m.launch()
+	m.Launch()
 	awaitAttempts("salt-key -a pending", 2)
 	before := m.Usage(t, metrics)
 	during = func() {
@@ -111,7 +111,7 @@ func keyStaysPending(t *testing.T, master *lab.Master) (during, after func()) {
 	return during, func() {
 		awaitAttempts("salt-key -a pending", 20)
 		m.awaitUsage(metrics, before)
-		master.AcceptKey(t, m.id)
+		master.AcceptKey(t, m.ID)
 		m.awaitStart()
 	}
 }
@@ -123,12 +123,12 @@ func cacheDiskIsFull(t *testing.T, master *lab.Master) (during, after func()) {
 	m.launchApart(`mkdir cache; mount -t tmpfs -o size=256k none cache
 		mkdir -p cache/log var; ln -s ../cache/log var/log
 		! cat /dev/zero >cache/ballast`)
-	master.AcceptKey(t, m.id)
+	master.AcceptKey(t, m.ID)
 	m.awaitStart()
 
-	m.expect(true, "test.ping")
-	m.expect("0", "cmd.run", "stat -f -c %a "+m.path("cache"))
-	if load := master.Call(t, m.id, "state.apply", "site"); load.GetBool("success") ||
+	m.Expect(true, "test.ping")
+	m.Expect("0", "cmd.run", "stat -f -c %a "+m.Path("cache"))
+	if load := master.Call(t, m.ID, "state.apply", "site"); load.GetBool("success") ||
 		!strings.Contains(strings.ToLower(value.Repr(load)), "no space left") {
 		t.Errorf("a state that cannot be fetched gave %s", value.Repr(load))
 	}
@@ -137,16 +137,16 @@ func cacheDiskIsFull(t *testing.T, master *lab.Master) (during, after func()) {
 
 	during = func() {
 		must(t, host.SignalTree(worker, syscall.SIGKILL))
-		m.awaitLog("Could neither send a return nor store it")
+		m.AwaitLog("Could neither send a return nor store it")
 		ends.release()
-		m.awaitLog("will keep trying")
+		m.AwaitLog("will keep trying")
 	}
 	return during, func() {
-		m.expectEnd(ends.jid, 0, "finished")
-		m.expectEnd(dies.jid, 1, "The job did not finish")
-		master.AwaitMinion(t, m.id)
-		m.expect("", "cmd.run", "rm "+m.path("cache/ballast"))
-		if load := master.Call(t, m.id, "state.apply", "site"); !load.GetBool("success") {
+		m.ExpectEnd(ends.jid, 0, "finished")
+		m.ExpectEnd(dies.jid, 1, "The job did not finish")
+		master.AwaitMinion(t, m.ID)
+		m.Expect("", "cmd.run", "rm "+m.Path("cache/ballast"))
+		if load := master.Call(t, m.ID, "state.apply", "site"); !load.GetBool("success") {
 			t.Errorf("with space again: %s", value.Repr(load))
 		}
 		ends.expectOnce()

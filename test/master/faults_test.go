@@ -24,14 +24,14 @@ func (j heldJob) awaitShellGone() {
 
 func (j heldJob) expectOnce() {
 	j.minion.t.Helper()
-	if runs, returns := len(j.runs()), len(j.minion.returns(j.jid)); runs != 1 || returns != 1 {
-		j.minion.t.Errorf("%s on %s: %d runs, %d returns", j.name, j.minion.id, runs, returns)
+	if runs, returns := len(j.runs()), len(j.minion.Returns(j.jid)); runs != 1 || returns != 1 {
+		j.minion.t.Errorf("%s on %s: %d runs, %d returns", j.name, j.minion.ID, runs, returns)
 	}
 }
 
 func (m *minion) awaitNoRecords() {
 	lab.Eventually(m.t, "the job records to go", func() bool {
-		records, _ := os.ReadDir(m.path("cache/pinch/jobs"))
+		records, _ := os.ReadDir(m.Path("cache/pinch/jobs"))
 		return len(records) == 0
 	})
 }
@@ -39,25 +39,25 @@ func (m *minion) awaitNoRecords() {
 func testSignals(t *testing.T, master *lab.Master) {
 	m := startMinion(t, master, "signals", nil)
 	killed, termed, crashed, spared := m.startHeld("killed"), m.startHeld("termed"), m.startHeld("crashed"), m.startHeld("spared")
-	if running := value.Listify(m.call("saltutil.running")); len(running) != 4 || killed.find().GetStr("fun") != "cmd.run" {
+	if running := value.Listify(m.Call("saltutil.running")); len(running) != 4 || killed.find().GetStr("fun") != "cmd.run" {
 		t.Errorf("running: %s", value.Repr(value.Tuple(running)))
 	}
 
 	shot := m.startHeld("shot")
-	m.expect(fmt.Sprintf("Signal 9 sent to job %s at pid %d", killed.jid, killed.workerPID()), "saltutil.kill_job", killed.jid)
-	m.call("saltutil.term_job", termed.jid)
-	m.call("saltutil.signal_job", crashed.jid, int(syscall.SIGABRT))
+	m.Expect(fmt.Sprintf("Signal 9 sent to job %s at pid %d", killed.jid, killed.workerPID()), "saltutil.kill_job", killed.jid)
+	m.Call("saltutil.term_job", termed.jid)
+	m.Call("saltutil.signal_job", crashed.jid, int(syscall.SIGABRT))
 	for job, how := range map[heldJob]string{killed: "signal: killed", termed: "signal: terminated", crashed: "did not finish"} {
-		m.expectEnd(job.jid, 1, how)
+		m.ExpectEnd(job.jid, 1, how)
 		job.awaitShellGone()
 	}
 	must(t, syscall.Kill(shot.workerPID(), syscall.SIGKILL))
-	m.expectEnd(shot.jid, 1, "The job did not finish")
+	m.ExpectEnd(shot.jid, 1, "The job did not finish")
 	shot.release()
 	spared.release()
-	m.expectEnd(spared.jid, 0, "finished")
+	m.ExpectEnd(spared.jid, 0, "finished")
 	m.awaitNoRecords()
-	m.expect([]any{}, "saltutil.running")
+	m.Expect([]any{}, "saltutil.running")
 	shot.expectOnce()
 }
 
@@ -65,17 +65,17 @@ func testQueue(t *testing.T, master *lab.Master) {
 	m := startMinion(t, master, "queue", lab.Config{"process_count_max": 1})
 	first := m.startHeld("first")
 	second, cancelled := m.submitHeld("second"), m.submitHeld("cancelled")
-	m.expect(true, "test.ping")
+	m.Expect(true, "test.ping")
 	if !second.find().GetBool("queued") || len(second.runs()) > 0 {
 		t.Errorf("the second job does not wait: %s", value.Repr(second.find()))
 	}
-	m.call("saltutil.kill_job", cancelled.jid)
-	m.expectEnd(cancelled.jid, 1, "cancelled in the queue")
+	m.Call("saltutil.kill_job", cancelled.jid)
+	m.ExpectEnd(cancelled.jid, 1, "cancelled in the queue")
 
 	first.release()
 	second.release()
-	m.expectEnd(second.jid, 0, "finished")
-	m.expect("after", "cmd.run", "echo after")
+	m.ExpectEnd(second.jid, 0, "finished")
+	m.Expect("after", "cmd.run", "echo after")
 	if len(cancelled.runs()) > 0 {
 		t.Error("the cancelled job ran")
 	}
@@ -89,16 +89,16 @@ func testJobsOutliveTheDaemon(t *testing.T, master *lab.Master) {
 		t.Errorf("exit %d on TERM", code)
 	}
 	alone.release()
-	m.expectEnd(alone.jid, 0, "finished")
+	m.ExpectEnd(alone.jid, 0, "finished")
 
-	m.start()
+	m.Start()
 	m.Kill()
-	m.start()
+	m.Start()
 	adopted.workerPID()
 	adopted.release()
-	m.expectEnd(adopted.jid, 0, "finished")
+	m.ExpectEnd(adopted.jid, 0, "finished")
 	m.awaitNoRecords()
-	m.expect("later", "cmd.run", "sleep 1; echo later")
+	m.Expect("later", "cmd.run", "sleep 1; echo later")
 	alone.expectOnce()
 	adopted.expectOnce()
 }
@@ -112,10 +112,10 @@ func testJobsLostWithTheDaemon(t *testing.T, master *lab.Master) {
 	m.Kill()
 	must(t, host.SignalTree(worker, syscall.SIGKILL))
 
-	m.start()
-	m.expectEnd(running.jid, 1, "The job did not finish")
-	m.expectEnd(queued.jid, 1, "The job was not run")
-	m.expect("free", "cmd.run", "echo free")
+	m.Start()
+	m.ExpectEnd(running.jid, 1, "The job did not finish")
+	m.ExpectEnd(queued.jid, 1, "The job was not run")
+	m.Expect("free", "cmd.run", "echo free")
 	if len(running.runs()) != 1 || len(queued.runs()) != 0 {
 		t.Errorf("runs: %v and %v", running.runs(), queued.runs())
 	}
@@ -124,7 +124,7 @@ func testJobsLostWithTheDaemon(t *testing.T, master *lab.Master) {
 func testFlood(t *testing.T, master *lab.Master) {
 	metrics := lab.MetricsAddress(t)
 	m := startMinion(t, master, "flood", lab.Config{"metrics_address": metrics})
-	m.expect(true, "test.ping")
+	m.Expect(true, "test.ping")
 	before := m.Usage(t, metrics)
 	var jids []string
 	for len(jids) < 300 {
@@ -133,11 +133,11 @@ func testFlood(t *testing.T, master *lab.Master) {
 		must(t, m.Signal(syscall.SIGSTOP))
 		first := len(jids)
 		for stopped := time.Now(); len(jids) < 300 && time.Since(stopped) < 10*time.Second; {
-			jids = append(jids, m.publish("test.ping"))
+			jids = append(jids, m.Publish("test.ping"))
 		}
 		must(t, m.Signal(syscall.SIGCONT))
 		for _, jid := range jids[first:] {
-			m.expectEnd(jid, 0, "True")
+			m.ExpectEnd(jid, 0, "True")
 		}
 	}
 	if count := len(master.Events("salt/job/*/ret/flood")); count != 1+len(jids) {
@@ -151,7 +151,7 @@ func testFlood(t *testing.T, master *lab.Master) {
 func (m *minion) awaitUsage(metrics string, before lab.Usage) {
 	m.t.Helper()
 	now := before
-	defer func() { m.t.Logf("%s held %+v, and now %+v", m.id, before, now) }()
+	defer func() { m.t.Logf("%s held %+v, and now %+v", m.ID, before, now) }()
 	lab.Eventually(m.t, "the daemon to let go of goroutines and descriptors", func() bool {
 		now = m.Usage(m.t, metrics)
 		return now.Goroutines <= before.Goroutines+4 && now.Descriptors <= before.Descriptors+8
@@ -164,7 +164,7 @@ func (m *minion) awaitUsage(metrics string, before lab.Usage) {
 func testOversizedReturn(t *testing.T, master *lab.Master) {
 	master.WriteState(t, "loud.sls", "seq 1000000: cmd.run\nseq 1 1000000: cmd.run\necho quiet: cmd.run\n")
 	m := startMinion(t, master, "loud", nil)
-	ret := value.String(m.call("state.apply", "loud"))
+	ret := value.String(m.Call("state.apply", "loud"))
 	for _, text := range []string{`'stdout': '1\n2\n`, "bytes cut to fit", `999999\n1000000'`, "'stdout': 'quiet'"} {
 		if !strings.Contains(ret, text) {
 			t.Errorf("no %s in the return, which starts %.300s", text, ret)
@@ -175,10 +175,10 @@ func testOversizedReturn(t *testing.T, master *lab.Master) {
 // testUnwritableCache needs no root, unlike a full disk: no record can be written, and yet the minion can be used.
 func testUnwritableCache(t *testing.T, master *lab.Master) {
 	m := newMinion(t, master, "no-cache", nil)
-	lab.WriteFile(t, m.path("cache/pinch"), "a file where the folder should be")
-	m.start()
+	lab.WriteFile(t, m.Path("cache/pinch"), "a file where the folder should be")
+	m.Start()
 	job := m.startHeld("job")
-	m.call("saltutil.kill_job", job.jid)
-	m.expectEnd(job.jid, 1, "signal: killed")
-	m.expect("works", "cmd.run", "echo works")
+	m.Call("saltutil.kill_job", job.jid)
+	m.ExpectEnd(job.jid, 1, "signal: killed")
+	m.Expect("works", "cmd.run", "echo works")
 }

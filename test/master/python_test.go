@@ -28,12 +28,12 @@ func TestPinchAnswersAsThePythonMinionDoes(t *testing.T) {
 	master.WriteState(t, "steps.sls", "one: test.succeed_with_changes\ntwo: test.fail_without_changes\n")
 	config := lab.Config{"grains": lab.Config{"role": "web"}, "start_event_grains": []string{"role"}}
 	python := newMinion(t, master, pythonID, config)
-	master.StartPythonMinion(t, python.root)
+	master.StartPythonMinion(t, python.Root)
 	startMinion(t, master, pinchID, config)
 	startMinion(t, master, "db", lab.Config{"grains": lab.Config{"role": "db"}})
 	master.WaitForEvent(t, "salt/minion/"+pythonID+"/start")
 
-	python.launch()
+	python.Launch()
 	if code := python.Wait(t); code != 1 || !strings.Contains(python.Log(), "Python minion is already running") {
 		t.Errorf("Pinch on the config of a running Python minion: exit %d: %s", code, python.Log())
 	}

@@ -37,20 +37,20 @@ func TestEachReleaseDrivesPinch(t *testing.T) {
 			master.WriteState(t, "site.conf.jinja", "listen {{ pillar.port }}\n")
 
 			m := newMinion(t, master, "wéb-1", lab.Config{"zmq_filtering": c.minionFilters, "grains": lab.Config{"role": "web"}})
-			m.launch()
-			m.awaitLog("salt-key -a wéb-1")
-			if output, code := m.run("salt-call", "test.ping"); code != 2 {
+			m.Launch()
+			m.AwaitLog("salt-key -a wéb-1")
+			if output, code := m.Run("salt-call", "test.ping"); code != 2 {
 				t.Errorf("salt-call with a pending key: exit %d: %s", code, output)
 			}
-			master.AcceptKey(t, m.id)
+			master.AcceptKey(t, m.ID)
 			master.WaitForEvent(t, "salt/minion/wéb-1/start")
 
 			if output, code := master.Run(t, "salt", "-t", "120", "*", "test.ping"); code != 0 || output != "wéb-1:\n    True\n" {
 				t.Errorf("salt '*' test.ping: exit %d, %q", code, output)
 			}
-			m.expect("2", "cmd.run", "echo $((1 + 1))")
-			m.expect("", "pkg.version", "no-such-package")
-			if version := value.String(m.call("pkg.version", "coreutils")); version == "" || !strings.Contains("0123456789", version[:1]) {
+			m.Expect("2", "cmd.run", "echo $((1 + 1))")
+			m.Expect("", "pkg.version", "no-such-package")
+			if version := value.String(m.Call("pkg.version", "coreutils")); version == "" || !strings.Contains("0123456789", version[:1]) {
 				t.Errorf("pkg.version coreutils = %q", version)
 			}
 			playSite(m)
@@ -61,15 +61,15 @@ func TestEachReleaseDrivesPinch(t *testing.T) {
 func playSite(m *minion) {
 	apply := func(config string, reloads int) {
 		m.t.Helper()
-		load := m.master.Call(m.t, m.id, "state.apply", "site")
+		load := m.Master.Call(m.t, m.ID, "state.apply", "site")
 		if !load.GetBool("success") || load.GetStr("out") != "highstate" ||
-			m.read("site.conf") != config || strings.Count(m.read("reloads"), "\n") != reloads {
-			m.t.Fatalf("want %q and %d reloads, got %q and %q from %s", config, reloads, m.read("site.conf"), m.read("reloads"), value.Repr(load))
+			m.Read("site.conf") != config || strings.Count(m.Read("reloads"), "\n") != reloads {
+			m.t.Fatalf("want %q and %d reloads, got %q and %q from %s", config, reloads, m.Read("site.conf"), m.Read("reloads"), value.Repr(load))
 		}
 	}
 	apply("listen 80\n", 1)
 	apply("listen 80\n", 1)
-	m.master.WritePillar(m.t, "site.sls", "port: 443")
-	m.master.WriteState(m.t, "site.conf.jinja", "listen {{ pillar.port }} ssl\n")
+	m.Master.WritePillar(m.t, "site.sls", "port: 443")
+	m.Master.WriteState(m.t, "site.conf.jinja", "listen {{ pillar.port }} ssl\n")
 	apply("listen 443 ssl\n", 2)
 }
