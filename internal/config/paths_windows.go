@@ -5,14 +5,14 @@ import (
 	"path/filepath"
 	"sync"
 
-	"golang.org/x/sys/windows/registry"
+	"pinch/internal/host"
 )
 
 const configSubdir = "conf"
 
 // systemRoot is the folder that Salt's installer recorded, or else one of the two that it offers.
 var systemRoot = sync.OnceValue(func() string {
-	if root := installedRoot(); root != "" {
+	if root := host.RegistryText(`SOFTWARE\Salt Project\salt`, "root_dir"); root != "" {
 		return root
 	}
 	old := os.Getenv("SystemDrive") + `\salt`
@@ -21,14 +21,3 @@ var systemRoot = sync.OnceValue(func() string {
 	}
 	return filepath.Join(os.Getenv("ProgramData"), "Salt Project", "Salt")
 })
-
-func installedRoot() string {
-	key, err := registry.OpenKey(registry.LOCAL_MACHINE, `SOFTWARE\Salt Project\salt`, registry.QUERY_VALUE)
-	if err != nil {
-		return ""
-	}
-	defer key.Close()
-	root, _, _ := key.GetStringValue("root_dir")
-	root, _ = registry.ExpandString(root)
-	return root
-}

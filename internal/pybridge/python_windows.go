@@ -17,7 +17,7 @@ import (
 
 // onedirPython is the interpreter in Salt's own packages.
 func onedirPython() string {
-	dir := cmp.Or(machineValue(`SOFTWARE\Salt Project\Salt`, "install_dir"), filepath.Join(os.Getenv("ProgramFiles"), "Salt Project", "Salt"))
+	dir := cmp.Or(host.RegistryText(`SOFTWARE\Salt Project\Salt`, "install_dir"), filepath.Join(os.Getenv("ProgramFiles"), "Salt Project", "Salt"))
 	return filepath.Join(dir, "Scripts", "python.exe")
 }
 
@@ -49,22 +49,11 @@ func registeredPython() string {
 	}
 	slices.SortFunc(tags, func(a, b string) int { return minor(b) - minor(a) })
 	for _, tag := range tags {
-		if path := machineValue(company+`\`+tag+`\InstallPath`, "ExecutablePath"); minor(tag) > 0 && path != "" && host.Which(path) != "" {
+		if path := host.RegistryText(company+`\`+tag+`\InstallPath`, "ExecutablePath"); minor(tag) > 0 && path != "" && host.Which(path) != "" {
 			return path
 		}
 	}
 	return ""
-}
-
-func machineValue(path, name string) string {
-	key, err := registry.OpenKey(registry.LOCAL_MACHINE, path, registry.QUERY_VALUE)
-	if err != nil {
-		return ""
-	}
-	defer key.Close()
-	text, _, _ := key.GetStringValue(name)
-	text, _ = registry.ExpandString(text)
-	return text
 }
 
 // childAttributes keeps Windows from opening a console window for the child of a worker, which has none.

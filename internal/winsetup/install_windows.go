@@ -104,7 +104,7 @@ func replacePrograms(backup string) (undo func() error, err error) {
 // takeService changes the service before it stops it, so that if the stop ends this process too, a boot brings up Pinch.
 func takeService(ctx context.Context, o Options, previous string) error {
 	// Without this value, any user could move the minion's folders by making C:\salt\conf.
-	if readText(saltKey, "root_dir") == "" {
+	if host.RegistryText(saltKey, "root_dir") == "" {
 		if err := writeText(saltKey, "root_dir", rootDir()); err != nil {
 			return err
 		}
@@ -171,7 +171,7 @@ func Uninstall(ctx context.Context) (restored bool, err error) {
 		return false, err
 	}
 	if isOurs(present) {
-		previous := readText(pinchKey, previousCommand)
+		previous := host.RegistryText(pinchKey, previousCommand)
 		if restored = previous != "" && exists(programOf(previous)); !restored {
 			previous = ""
 		}

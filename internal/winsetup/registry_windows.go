@@ -22,18 +22,6 @@ const (
 // previousCommand is the value under pinchKey that holds the command line of the service that Pinch took over.
 const previousCommand = "previous_service_command"
 
-// readText returns a value with its variables expanded, or "".
-func readText(path, name string) string {
-	key, err := registry.OpenKey(registry.LOCAL_MACHINE, path, registry.QUERY_VALUE)
-	if err != nil {
-		return ""
-	}
-	defer key.Close()
-	text, _, _ := key.GetStringValue(name)
-	text, _ = registry.ExpandString(text)
-	return text
-}
-
 func writeText(path, name, text string) error {
 	key, _, err := registry.CreateKey(registry.LOCAL_MACHINE, path, registry.SET_VALUE)
 	if err == nil {

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sys/windows/registry"
 	"golang.org/x/sys/windows/svc/mgr"
 
+	"pinch/internal/host"
 	"pinch/internal/scm"
 	"pinch/service"
 )
@@ -53,7 +54,7 @@ func isOurs(command string) bool { return strings.EqualFold(programOf(command), 
 // Salt's wrapper, ssm.exe or nssm.exe, keeps the minion's arguments in the registry.
 func configDirOf(command string) string {
 	if command != "" && !isOurs(command) {
-		command += " " + readText(`SYSTEM\CurrentControlSet\Services\`+ServiceName+`\Parameters`, "AppParameters")
+		command += " " + host.RegistryText(`SYSTEM\CurrentControlSet\Services\`+ServiceName+`\Parameters`, "AppParameters")
 	}
 	words, _ := windows.DecomposeCommandLine(command)
 	for i, word := range words {
