@@ -27,8 +27,8 @@ type PrivateKey struct {
 	public *PublicKey
 }
 
-// GenerateKey makes a key pair of at least 2048 bits.
-func GenerateKey(bits int) (*PrivateKey, error) {
+// generateKey makes a key pair of at least 2048 bits.
+func generateKey(bits int) (*PrivateKey, error) {
 	key, err := rsa.GenerateKey(rand.Reader, max(bits, minKeySize))
 	if err != nil {
 		return nil, err

@@ -26,18 +26,6 @@ const (
 
 var errBadSignature = errors.New("the signature does not match")
 
-// Check fails if Salt has no such scheme.
-func (e Encryption) Check() error {
-	_, err := e.hash()
-	return err
-}
-
-// Check fails if Salt has no such scheme.
-func (s Signing) Check() error {
-	_, err := s.hash()
-	return err
-}
-
 func (e Encryption) hash() (crypto.Hash, error) {
 	switch e {
 	case OAEPSHA1:

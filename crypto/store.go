@@ -37,7 +37,7 @@ func MinionKey(ctx context.Context, dir string, bits int) (*PrivateKey, error) {
 		return key, err
 	}
 
-	key, err := GenerateKey(bits)
+	key, err := generateKey(bits)
 	if err != nil {
 		return nil, err
 	}

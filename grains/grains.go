@@ -24,18 +24,13 @@ type collector struct {
 	collect func(context.Context, *system) (*value.Dict, error)
 }
 
-// Collect returns the host's grains, with the grains file over them and the config's grains over that.
-// It reads the config files again, so that a refresh sees changes; that is all that can make it fail.
-// A collector that fails is logged and left out.
-func Collect(ctx context.Context, cfg *config.Config, log *slog.Logger) (*value.Dict, error) {
-	return CollectWith(ctx, cfg, log, nil)
-}
-
 // Custom finds further grains, given those known so far. Each call of add merges some into known.
 type Custom func(known *value.Dict, add func(*value.Dict))
 
-// CollectWith is Collect with custom grains, which rank above the host's own and below the grains file.
-func CollectWith(ctx context.Context, cfg *config.Config, log *slog.Logger, custom Custom) (*value.Dict, error) {
+// Collect returns the host's grains, with the custom ones over them unless custom is nil, then the grains file, and
+// then the config's grains. It reads the config files again, so that a refresh sees changes; that is all that can make
+// it fail. A collector that fails is logged and left out.
+func Collect(ctx context.Context, cfg *config.Config, log *slog.Logger, custom Custom) (*value.Dict, error) {
 	s := newSystem("", cfg, log)
 	s.custom = custom
 	return s.collect(ctx, collectors())

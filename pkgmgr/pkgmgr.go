@@ -96,7 +96,7 @@ func (o Options) runOnce(ctx context.Context, in invocation) (Result, error) {
 			return Result{}, err
 		}
 		ctx = context.WithoutCancel(ctx) // a transaction that is cut short leaves a broken system
-		if o.Scope && service.Booted() && os.Geteuid() == 0 {
+		if o.Scope && service.SystemdBooted() && os.Geteuid() == 0 {
 			cmd.Argv = append([]string{"systemd-run", "--scope", "--quiet", "--"}, cmd.Argv...)
 		}
 	}

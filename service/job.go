@@ -19,10 +19,10 @@ const (
 func (s Systemd) Do(ctx context.Context, action Action, name string) error {
 	began := time.Now()
 	err := s.submit(ctx, action, UnitName(name), true)
-	if failure, ok := errors.AsType[*Error](err); ok && strings.HasPrefix(failure.Message, "Job for ") {
+	if failure, ok := errors.AsType[*Error](err); ok && strings.HasPrefix(failure.message, "Job for ") {
 		if lines := s.Journal(ctx, name, began); lines != "" {
-			headline, _, _ := strings.Cut(failure.Message, "\n")
-			failure.Message = headline + "\nThe journal says:\n" + lines
+			headline, _, _ := strings.Cut(failure.message, "\n")
+			failure.message = headline + "\nThe journal says:\n" + lines
 		}
 	}
 	return err
@@ -61,7 +61,7 @@ func (s Systemd) submit(ctx context.Context, action Action, unit string, wait bo
 
 	ended := make(chan string, 1)
 	if err := bus.enqueue(ctx, action, unit, ended); err != nil {
-		return &Error{Message: fmt.Sprintf("Failed to %s %s: %s", action, unit, err)}
+		return &Error{fmt.Sprintf("Failed to %s %s: %s", action, unit, err)}
 	}
 	if !wait {
 		return nil
@@ -70,7 +70,7 @@ func (s Systemd) submit(ctx context.Context, action Action, unit string, wait bo
 	if err != nil || result == "done" || result == "skipped" {
 		return err
 	}
-	return &Error{Message: s.explain(ctx, unit, result)}
+	return &Error{s.explain(ctx, unit, result)}
 }
 
 // isLiteral reports whether the bus takes a unit's name as it is. Only systemctl expands wildcards and escapes the rest.

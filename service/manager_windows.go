@@ -29,7 +29,7 @@ func (w Windows) Do(ctx context.Context, action Action, name string) error {
 		}
 		return w.start(ctx, name)
 	}
-	return &Error{Message: fmt.Sprintf("A Windows service cannot %s", action)}
+	return &Error{fmt.Sprintf("A Windows service cannot %s", action)}
 }
 
 // Running reports whether a service runs, which it does until it has finished stopping.
@@ -56,7 +56,7 @@ func (Windows) start(ctx context.Context, name string) error {
 	} else if code != 0 {
 		message += ": " + code.Error()
 	}
-	return &Error{Message: message}
+	return &Error{message}
 }
 
 func (Windows) stop(ctx context.Context, name string) error {
@@ -84,7 +84,7 @@ func waitWhile(ctx context.Context, name string, states ...uint32) (scm.Status, 
 		}
 		select {
 		case <-ctx.Done():
-			return status, &Error{Message: fmt.Sprintf("Gave up waiting for %s: %v", name, ctx.Err())}
+			return status, &Error{fmt.Sprintf("Gave up waiting for %s: %v", name, ctx.Err())}
 		case <-time.After(pause):
 		}
 	}

@@ -23,19 +23,16 @@ const (
 )
 
 // Error says that the service manager refused a request, or that the service failed to carry it out.
-// Any other error means that the manager could not be asked.
-type Error struct {
-	// Message is in the manager's words.
-	Message string
-}
+// Its text is in the manager's words. Any other error means that the manager could not be asked.
+type Error struct{ message string }
 
-func (e *Error) Error() string { return e.Message }
+func (e *Error) Error() string { return e.message }
 
 // run returns a tool's output. If the tool fails, its complaint comes as an *Error.
 func run(ctx context.Context, argv ...string) (string, error) {
 	out, err := host.RunTool(ctx, host.Command{Argv: argv, Env: []string{"SYSTEMD_COLORS=0"}})
 	if failed, ok := errors.AsType[*host.ExitError](err); ok {
-		err = &Error{Message: cmp.Or(failed.Reason(), failed.Error())}
+		err = &Error{cmp.Or(failed.Reason(), failed.Error())}
 	}
 	return strings.TrimSpace(out.Stdout), err
 }

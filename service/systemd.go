@@ -20,8 +20,8 @@ type Systemd struct {
 	Root string
 }
 
-// Booted reports whether systemd is this host's init.
-func Booted() bool {
+// SystemdBooted reports whether systemd is this host's init.
+func SystemdBooted() bool {
 	_, err := os.Stat("/run/systemd/system")
 	return err == nil
 }
@@ -86,8 +86,8 @@ func (s Systemd) Show(ctx context.Context, name string, properties ...string) (m
 	return fields, err
 }
 
-// Running returns the full names of the units that have a running process or its like.
-func (s Systemd) Running(ctx context.Context) ([]string, error) {
+// RunningUnits returns the full names of the units that have a running process or its like.
+func (s Systemd) RunningUnits(ctx context.Context) ([]string, error) {
 	var names []string
 	if bus := s.dial(ctx); bus != nil {
 		defer bus.Close()
@@ -130,7 +130,7 @@ func (c *connection) Close() {
 
 // dial returns nil where the bus is of no use, so that the caller runs systemctl.
 func (s Systemd) dial(ctx context.Context) *connection {
-	if s.Root != "" || !Booted() {
+	if s.Root != "" || !SystemdBooted() {
 		return nil
 	}
 	// The bus is itself a service that starts on demand. If it cannot, its socket accepts and never answers.

@@ -13,7 +13,7 @@ import (
 
 // SysV controls the scripts in /etc/init.d. The zero value is ready to use.
 type SysV struct {
-	// Root, if set, is another file system tree for Scripts and Enabled to read.
+	// Root, if set, is another file system tree for Scripts and EnabledScripts to read.
 	Root string
 }
 
@@ -30,11 +30,11 @@ func (s SysV) Scripts() []string {
 	return names
 }
 
-// Enabled returns the sorted names of the scripts that start at boot or in the present runlevel.
-func (s SysV) Enabled(ctx context.Context) []string {
+// EnabledScripts returns the sorted names of the scripts that start at boot or in the present runlevel.
+func (s SysV) EnabledScripts(ctx context.Context) []string {
 	var names []string
 	levels := []string{runlevel(ctx)}
-	if !Booted() { // systemd runs no scripts of early boot
+	if !SystemdBooted() { // systemd runs no scripts of early boot
 		levels = append(levels, "S")
 	}
 	for _, level := range levels {

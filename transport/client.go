@@ -7,21 +7,35 @@ import (
 	"crypto/rand"
 	"encoding/hex"
 	"fmt"
+	"log/slog"
 	"sync"
 	"sync/atomic"
 
 	"pinch/crypto"
+	"pinch/internal/config"
 	"pinch/internal/value"
 )
 
 // protocolVersion is what every message claims. An older master answers in its own version.
 const protocolVersion = 3
 
+// Options say what a minion's configuration does not. Only Master is required.
+type Options struct {
+	// Master is a name or address, with or without a port.
+	Master string
+	// Grains supply the values for autosign_grains.
+	Grains *value.Dict
+	// Session is what another client's Session returned. It spares this one from signing in.
+	Session *value.Dict
+	Log     *slog.Logger
+}
+
 // Client is a minion's link to one master. It is safe for concurrent use.
 type Client struct {
-	opts     Options
+	opts     settings
 	requests *pool
 	session  atomic.Pointer[session]
+	signIns  atomic.Int64
 	// signingIn is held during a sign-in. It is a channel so that waiting for it can be cancelled.
 	signingIn chan struct{}
 	// signing is guarded by signingIn.
@@ -31,22 +45,32 @@ type Client struct {
 	key   *crypto.PrivateKey
 }
 
-// NewClient checks the options. It touches neither the network nor the key files.
-func NewClient(opts Options) (*Client, error) {
+// NewClient returns a client with the settings of a minion's configuration. It touches neither the network nor the
+// key files.
+func NewClient(cfg *config.Config, opts Options) (*Client, error) {
+	c, err := newClient(readSettings(cfg, opts))
+	if err != nil {
+		return nil, err
+	}
+	// One that cannot be read, say from another release of Pinch, only costs a sign-in.
+	if handed, err := sessionFrom(opts.Session); err == nil {
+		c.session.Store(handed)
+	}
+	return c, nil
+}
+
+func newClient(opts settings) (*Client, error) {
 	if err := opts.complete(); err != nil {
 		return nil, err
 	}
 	c := &Client{opts: opts, signingIn: make(chan struct{}, 1)}
 	c.requests = newPool(&c.opts)
 	c.signing.opts = &c.opts
-	if opts.Session.Len() > 0 {
-		// One that cannot be read, say from another release of Pinch, only costs a sign-in.
-		if handed, err := sessionFrom(opts.Session); err == nil {
-			c.session.Store(handed)
-		}
-	}
 	return c, nil
 }
+
+// SignIns counts the sign-ins that have succeeded.
+func (c *Client) SignIns() int64 { return c.signIns.Load() }
 
 // Session returns the secrets of the current sign-in, for Options.Session, or nil if there has been none.
 func (c *Client) Session() *value.Dict {
@@ -64,7 +88,7 @@ func (c *Client) privateKey(ctx context.Context) (*crypto.PrivateKey, error) {
 	c.keyMu.Lock()
 	defer c.keyMu.Unlock()
 	if c.key == nil {
-		key, err := crypto.MinionKey(ctx, c.opts.PKIDir, c.opts.KeySize)
+		key, err := crypto.MinionKey(ctx, c.opts.pkiDir, c.opts.keySize)
 		if err != nil {
 			return nil, fmt.Errorf("cannot load the minion's key: %w", err)
 		}

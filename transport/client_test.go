@@ -28,19 +28,19 @@ var minionPEM = sync.OnceValue(func() []byte {
 	return sure(os.ReadFile(filepath.Join(dir, "minion.pem")))
 })
 
-func connect(t *testing.T, edit func(*Options)) (*fakeMaster, *Client) {
+func connect(t *testing.T, edit func(*settings)) (*fakeMaster, *Client) {
 	t.Parallel()
 	m := newFakeMaster(t, loopback)
 	return m, newTestClient(t, m, edit)
 }
 
-func newTestClient(t *testing.T, m *fakeMaster, edit func(*Options)) *Client {
-	opts := Options{ID: "web", Master: loopback, MasterPort: m.port, PKIDir: t.TempDir()}
-	wantError(t, os.WriteFile(filepath.Join(opts.PKIDir, "minion.pem"), minionPEM(), 0o400), nil)
+func newTestClient(t *testing.T, m *fakeMaster, edit func(*settings)) *Client {
+	opts := settings{id: "web", master: loopback, masterPort: m.port, pkiDir: t.TempDir()}
+	wantError(t, os.WriteFile(filepath.Join(opts.pkiDir, "minion.pem"), minionPEM(), 0o400), nil)
 	if edit != nil {
 		edit(&opts)
 	}
-	c := sure(NewClient(opts))
+	c := sure(newClient(opts))
 	t.Cleanup(c.Close)
 	return c
 }
@@ -145,7 +145,7 @@ func TestRepliesAreChecked(t *testing.T) {
 		}, ErrNotDelivered},
 	} {
 		t.Run(name, func(t *testing.T) {
-			m, client := connect(t, func(o *Options) { o.RequestTries, o.MaxMessageSize = 1, 8000 })
+			m, client := connect(t, func(o *settings) { o.requestTries, o.maxMessageSize = 1, 8000 })
 			wantError(t, client.SignIn(t.Context()), nil)
 			m.change(c.change)
 			wantError(t, ask(t, client, c.cmd), c.want)
@@ -243,9 +243,9 @@ func TestAddresses(t *testing.T) {
 			})
 			free := sure(net.Listen("tcp", net.JoinHostPort(c.source, "0")))
 			free.Close()
-			client := newTestClient(t, m, func(o *Options) {
-				o.Master, o.MasterPort = c.master+":"+value.String(value.Int(m.port)), 1
-				o.SourceAddress, o.SourceRequestPort = c.source, free.Addr().(*net.TCPAddr).Port
+			client := newTestClient(t, m, func(o *settings) {
+				o.master, o.masterPort = c.master+":"+value.String(value.Int(m.port)), 1
+				o.sourceAddress, o.sourceRequestPort = c.source, free.Addr().(*net.TCPAddr).Port
 			})
 			if from := sure(client.Request(t.Context(), "_file_envs", nil)); value.String(from) != free.Addr().String() {
 				t.Errorf("the request came from %s, want %s", from, free.Addr())

@@ -2,6 +2,7 @@ package transport
 
 import (
 	"cmp"
+	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/base64"
@@ -9,6 +10,7 @@ import (
 	"encoding/hex"
 	"io"
 	"net"
+	"os"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -21,7 +23,9 @@ import (
 // testKeys are the master's and a stranger's. Making them is the slow part of these tests.
 var testKeys = sync.OnceValue(func() (keys [2]*crypto.PrivateKey) {
 	for i := range keys {
-		keys[i] = sure(crypto.GenerateKey(2048))
+		dir := sure(os.MkdirTemp("", "key"))
+		keys[i] = sure(crypto.MinionKey(context.Background(), dir, 2048))
+		os.RemoveAll(dir)
 	}
 	return keys
 })

@@ -52,7 +52,7 @@ func (s *Subscription) Next(ctx context.Context) (*value.Dict, error) {
 			return nil, net.ErrClosed
 		}
 		s.held = nil
-		s.client.opts.Log.Warn("Dropped a published message", "master", s.client.opts.Master, "error", err)
+		s.client.opts.log.Warn("Dropped a published message", "master", s.client.opts.master, "error", err)
 	}
 }
 
@@ -75,7 +75,7 @@ func (s *Subscription) verify(ctx context.Context, message publication) (*value.
 	if err != nil {
 		return nil, err
 	}
-	if s.client.opts.VerifyJobs {
+	if s.client.opts.verifyJobs {
 		scheme := cmp.Or(crypto.Signing(envelope.GetStr("sig_algo")), crypto.PKCS1v15SHA1)
 		if err := s.keys.verify(scheme, blob, binaryField(envelope, "sig")); err != nil {
 			return nil, fmt.Errorf("sign_pub_messages is on, and %w", err)

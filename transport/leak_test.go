@@ -15,7 +15,7 @@ func TestFailedAttemptsLeaveNothingBehind(t *testing.T) {
 	m := newFakeMaster(t, loopback)
 	m.change(func(b *behaviour) { b.away = true })
 	hangsUp := newTestClient(t, m, nil)
-	absent := newTestClient(t, m, func(o *Options) { o.Master = "127.0.0.2" })
+	absent := newTestClient(t, m, func(o *settings) { o.master = "127.0.0.2" })
 	attempt := func() {
 		wantError(t, hangsUp.SignIn(t.Context()), ErrNoAnswer)
 		wantError(t, absent.SignIn(t.Context()), ErrNotDelivered)

@@ -44,10 +44,10 @@ func (c *Client) openPillar(ctx context.Context, s *session, envelope *value.Dic
 	}
 	signed, _ := msgpack.UnmarshalUntrustedDict(packed) // anything else has no signature, and fails below
 	data, signature := binaryField(signed, "data"), binaryField(signed, "sig")
-	if err = s.verify(c.opts.Signing, data, signature); err != nil {
+	if err = s.verify(c.opts.signing, data, signature); err != nil {
 		// A session key outlives a restart of the master, even one with a new, properly signed key.
 		if renewed, renewErr := c.renew(ctx, s); renewErr == nil {
-			err = renewed.verify(c.opts.Signing, data, signature)
+			err = renewed.verify(c.opts.signing, data, signature)
 		}
 	}
 	if err != nil {
@@ -68,7 +68,7 @@ func (c *Client) decryptPillar(ctx context.Context, envelope *value.Dict) ([]byt
 	if err != nil {
 		return nil, err
 	}
-	keyText, err := private.Decrypt(c.opts.Encryption, binaryField(envelope, "key"))
+	keyText, err := private.Decrypt(c.opts.encryption, binaryField(envelope, "key"))
 	if err != nil {
 		return nil, errors.New("it is not encrypted to this minion's key")
 	}

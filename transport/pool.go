@@ -20,7 +20,7 @@ const (
 
 // pool gives each request in flight a connection of its own, since a REQ socket carries one at a time.
 type pool struct {
-	opts  *Options
+	opts  *settings
 	slots chan struct{}
 
 	mu      sync.Mutex
@@ -28,8 +28,8 @@ type pool struct {
 	maxIdle int
 }
 
-func newPool(opts *Options) *pool {
-	if opts.SourceRequestPort != 0 {
+func newPool(opts *settings) *pool {
+	if opts.sourceRequestPort != 0 {
 		// A fixed port allows one connection on the whole host, so no process may sit on it.
 		return &pool{opts: opts, slots: make(chan struct{}, 1)}
 	}
@@ -85,7 +85,7 @@ func (p *pool) take(ctx context.Context) (socket, error) {
 	if sock := p.takeIdle(); sock != nil {
 		return sock, nil
 	}
-	return p.opts.dial(ctx, p.opts.MasterPort, p.opts.SourceRequestPort, socketSpec{})
+	return p.opts.dial(ctx, p.opts.masterPort, p.opts.sourceRequestPort, socketSpec{})
 }
 
 func (p *pool) takeIdle() socket {

@@ -51,7 +51,7 @@ func (c *Client) Request(ctx context.Context, cmd string, fields *value.Dict) (v
 				return nil, err
 			}
 		case errors.Is(err, ErrNoAnswer) && onlyReads(cmd):
-			if silences++; silences == c.opts.RequestTries {
+			if silences++; silences == c.opts.requestTries {
 				return nil, err
 			}
 			waitingSince = time.Now()
@@ -60,7 +60,7 @@ func (c *Client) Request(ctx context.Context, cmd string, fields *value.Dict) (v
 		}
 
 		waited := time.Since(waitingSince)
-		if cmd == "_return" || waited > c.opts.RequestTimeout || sleep(ctx, retryDelay(waited)) != nil {
+		if cmd == "_return" || waited > c.opts.requestTimeout || sleep(ctx, retryDelay(waited)) != nil {
 			return nil, err
 		}
 	}
@@ -104,7 +104,7 @@ func (c *Client) attempt(ctx context.Context, s *session, cmd string, fields *va
 	if err != nil {
 		return nil, err
 	}
-	reply, err := c.requests.exchange(ctx, request, c.opts.RequestTimeout)
+	reply, err := c.requests.exchange(ctx, request, c.opts.requestTimeout)
 	if err != nil {
 		return nil, err
 	}
@@ -134,12 +134,12 @@ func (c *Client) seal(ctx context.Context, s *session, cmd string, fields *value
 	// A master before version 3 passes on the fields that it does not expect, into events and keyword arguments.
 	anonymous := !s.hasOwnKey() && (isFileServer(cmd) || cmd == "_master_opts")
 	if !anonymous {
-		load.Set("id", c.opts.ID)
+		load.Set("id", c.opts.id)
 	}
 	if s.hasOwnKey() {
 		load.Set("ts", time.Now().Unix())
 	}
-	if cmd == "_return" && c.opts.SignReturns {
+	if cmd == "_return" && c.opts.signReturns {
 		if err := c.sign(ctx, load); err != nil {
 			return nil, err
 		}
@@ -156,7 +156,7 @@ func (c *Client) seal(ctx context.Context, s *session, cmd string, fields *value
 		return nil, err
 	}
 	return msgpack.Marshal(value.DictOf("enc", "aes", "load", s.requestKey.Seal(packed), "version", protocolVersion,
-		"id", c.opts.ID, "enc_algo", string(c.opts.Encryption), "sig_algo", string(c.opts.Signing)))
+		"id", c.opts.id, "enc_algo", string(c.opts.encryption), "sig_algo", string(c.opts.signing)))
 }
 
 func (c *Client) sign(ctx context.Context, load *value.Dict) error {
@@ -168,7 +168,7 @@ func (c *Client) sign(ctx context.Context, load *value.Dict) error {
 	if err != nil {
 		return err
 	}
-	signature, err := key.Sign(c.opts.Signing, packed)
+	signature, err := key.Sign(c.opts.signing, packed)
 	load.Set("sig", signature)
 	return err
 }
@@ -214,7 +214,7 @@ func (c *Client) checkReturn(answer value.Value) error {
 	case answer == value.False:
 		return fmt.Errorf("%w: it wants a valid signature on each return; "+
 			"set minion_sign_messages, and the master's signing_algorithm", ErrRefused)
-	case answer == value.Str("") && c.opts.SignReturns:
+	case answer == value.Str("") && c.opts.signReturns:
 		return fmt.Errorf("%w: it failed on a signed return; set signing_algorithm in the master's own config", ErrRefused)
 	case answer == value.Str(""):
 		return fmt.Errorf("%w: it failed on the return; see its log", ErrRefused)

@@ -58,15 +58,13 @@ func (c *Client) renew(ctx context.Context, stale *session) (*session, error) {
 		return nil, err
 	}
 	c.session.Store(s)
-	if c.opts.OnSignIn != nil {
-		c.opts.OnSignIn()
-	}
+	c.signIns.Add(1)
 	return s, nil
 }
 
 // signIn is one exchange of _auth.
 type signIn struct {
-	opts         *Options
+	opts         *settings
 	key          *crypto.PrivateKey
 	pinned       *crypto.PublicKey // nil on first contact
 	signing      *signingRecord
@@ -91,7 +89,7 @@ func (a *signIn) run(ctx context.Context, requests *pool) (*session, error) {
 		return nil, err
 	}
 	began := time.Now()
-	answer, err := requests.exchange(ctx, request, a.opts.SignInTimeout)
+	answer, err := requests.exchange(ctx, request, a.opts.signInTimeout)
 	if err != nil {
 		return nil, err
 	}
@@ -111,13 +109,13 @@ func (a *signIn) run(ctx context.Context, requests *pool) (*session, error) {
 }
 
 func (a *signIn) request() ([]byte, error) {
-	load := value.DictOf("cmd", "_auth", "id", a.opts.ID, "nonce", a.nonce, "pub", a.key.Public().PEM(),
-		"enc_algo", string(a.opts.Encryption), "sig_algo", string(a.opts.Signing))
-	if a.opts.AutosignGrains.Len() > 0 {
-		load.Set("autosign_grains", a.opts.AutosignGrains)
+	load := value.DictOf("cmd", "_auth", "id", a.opts.id, "nonce", a.nonce, "pub", a.key.Public().PEM(),
+		"enc_algo", string(a.opts.encryption), "sig_algo", string(a.opts.signing))
+	if a.opts.autosignGrains.Len() > 0 {
+		load.Set("autosign_grains", a.opts.autosignGrains)
 	}
 	if a.pinned != nil {
-		token, err := a.pinned.Encrypt(a.opts.Encryption, []byte(a.token))
+		token, err := a.pinned.Encrypt(a.opts.encryption, []byte(a.token))
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", pinPath(a.opts), err)
 		}
@@ -134,9 +132,9 @@ func (a *signIn) unpack(answer value.Value) (signInReply, error) {
 	if unsigned := envelope.GetDict("load"); unsigned != nil || !envelope.Has("load") || !envelope.Has("sig") {
 		switch unsigned.GetStr("ret") {
 		case "bad enc algo":
-			return signInReply{}, fmt.Errorf("%w: it does not allow the encryption_algorithm %s", ErrRefused, a.opts.Encryption)
+			return signInReply{}, fmt.Errorf("%w: it does not allow the encryption_algorithm %s", ErrRefused, a.opts.encryption)
 		case "bad sig algo":
-			return signInReply{}, fmt.Errorf("%w: it does not allow the signing_algorithm %s", ErrRefused, a.opts.Signing)
+			return signInReply{}, fmt.Errorf("%w: it does not allow the signing_algorithm %s", ErrRefused, a.opts.signing)
 		}
 		return a.unpackUnsigned(envelope)
 	}
@@ -164,23 +162,23 @@ func (a *signIn) unpackUnsigned(envelope *value.Dict) (signInReply, error) {
 // refusal words a reply that has no key in it, so that only a pinned key can verify it.
 func (a *signIn) refusal(reply signInReply) error {
 	verdict := reply.load.Get("ret")
-	if a.pinned != nil && !reply.unsigned && a.pinned.Verify(a.opts.Signing, reply.signed, reply.signature) != nil {
+	if a.pinned != nil && !reply.unsigned && a.pinned.Verify(a.opts.signing, reply.signed, reply.signature) != nil {
 		// A new key that may replace the pin shows itself only once ours is accepted.
-		if mayChange := a.opts.MasterSignKey != "" || a.opts.OpenMode; !mayChange || verdict != value.True {
+		if mayChange := a.opts.masterSignKey != "" || a.opts.openMode; !mayChange || verdict != value.True {
 			return keyChangedError(a.opts)
 		}
 	}
-	finger, _ := a.key.Public().Fingerprint(a.opts.HashType)
+	finger, _ := a.key.Public().Fingerprint(a.opts.hashType)
 	switch verdict {
 	case value.True:
 		return fmt.Errorf("%w: run 'salt-key -a %s' on %s (the key's fingerprint is %s)",
-			ErrKeyPending, a.opts.ID, a.opts.Master, finger)
+			ErrKeyPending, a.opts.id, a.opts.master, finger)
 	case value.False:
 		return fmt.Errorf("%w: it was rejected, or another key is accepted under this id; "+
 			"if this minion should join, run 'salt-key -d %s' on %s and accept its key anew",
-			ErrKeyRejected, a.opts.ID, a.opts.Master)
+			ErrKeyRejected, a.opts.id, a.opts.master)
 	case value.Str("full"):
-		return fmt.Errorf("%w: raise that setting on %s, or use another master", ErrMasterFull, a.opts.Master)
+		return fmt.Errorf("%w: raise that setting on %s, or use another master", ErrMasterFull, a.opts.master)
 	}
 	return fmt.Errorf("%w: it answered the sign-in with %.100s; see its log", ErrRefused, value.Repr(verdict))
 }
@@ -196,7 +194,7 @@ func (a *signIn) accept(reply signInReply) (*session, error) {
 		return nil, err
 	}
 	if !reply.unsigned {
-		if err := master.Verify(a.opts.Signing, reply.signed, reply.signature); err != nil {
+		if err := master.Verify(a.opts.signing, reply.signed, reply.signature); err != nil {
 			return nil, fmt.Errorf("%w: %w", ErrUntrusted, err)
 		}
 	}
@@ -220,9 +218,9 @@ func (a *signIn) newSession(master *crypto.PublicKey, known bool, reply signInRe
 	load, secrets := reply.load, map[string]string{}
 	for _, name := range []string{"aes", "session", "token"} {
 		if load.Has(name) {
-			plain, err := a.key.Decrypt(a.opts.Encryption, binaryField(load, name))
+			plain, err := a.key.Decrypt(a.opts.encryption, binaryField(load, name))
 			if err != nil {
-				return nil, fmt.Errorf("its %s is not encrypted to this minion's key with %s", name, a.opts.Encryption)
+				return nil, fmt.Errorf("its %s is not encrypted to this minion's key with %s", name, a.opts.encryption)
 			}
 			secrets[name] = string(plain)
 		}

@@ -45,12 +45,12 @@ type socketSpec struct {
 }
 
 // dial connects to the first of the master's addresses that answers. It looks the name up each time.
-func (o *Options) dial(ctx context.Context, port, sourcePort int, spec socketSpec) (socket, error) {
-	addresses, err := o.lookUp(ctx, o.Master)
+func (o *settings) dial(ctx context.Context, port, sourcePort int, spec socketSpec) (socket, error) {
+	addresses, err := o.lookUp(ctx, o.master)
 	if err != nil {
 		return nil, err
 	}
-	spec.keepAlive, spec.maxSize = o.KeepAlive, o.MaxMessageSize
+	spec.keepAlive, spec.maxSize = o.keepAlive, o.maxMessageSize
 	var first error
 	for _, address := range addresses {
 		spec.remote = netip.AddrPortFrom(address, uint16(port))
@@ -65,10 +65,10 @@ func (o *Options) dial(ctx context.Context, port, sourcePort int, spec socketSpe
 	return nil, first
 }
 
-func (o *Options) dialAddress(ctx context.Context, sourcePort int, spec socketSpec) (socket, error) {
+func (o *settings) dialAddress(ctx context.Context, sourcePort int, spec socketSpec) (socket, error) {
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
-	if o.SourceInterface != "" || o.SourceAddress != "" || sourcePort != 0 {
+	if o.sourceInterface != "" || o.sourceAddress != "" || sourcePort != 0 {
 		source, err := o.sourceFor(ctx, spec.remote.Addr())
 		if err != nil {
 			return nil, err
@@ -78,12 +78,12 @@ func (o *Options) dialAddress(ctx context.Context, sourcePort int, spec socketSp
 	return openSocket(ctx, spec)
 }
 
-func (o *Options) lookUp(ctx context.Context, name string) ([]netip.Addr, error) {
+func (o *settings) lookUp(ctx context.Context, name string) ([]netip.Addr, error) {
 	if literal, err := netip.ParseAddr(name); err == nil {
 		return []netip.Addr{literal.Unmap()}, nil
 	}
 	network := "ip"
-	if o.IPv4Only {
+	if o.ipv4Only {
 		network = "ip4"
 	}
 	addresses, err := net.DefaultResolver.LookupNetIP(ctx, network, name)
@@ -94,13 +94,13 @@ func (o *Options) lookUp(ctx context.Context, name string) ([]netip.Addr, error)
 }
 
 // sourceFor picks the configured local address that is of remote's family.
-func (o *Options) sourceFor(ctx context.Context, remote netip.Addr) (netip.Addr, error) {
+func (o *settings) sourceFor(ctx context.Context, remote netip.Addr) (netip.Addr, error) {
 	candidates := []netip.Addr{netip.IPv4Unspecified(), netip.IPv6Unspecified()}
 	var err error
-	if o.SourceInterface != "" {
-		candidates, err = interfaceAddresses(o.SourceInterface)
-	} else if o.SourceAddress != "" {
-		candidates, err = o.lookUp(ctx, o.SourceAddress)
+	if o.sourceInterface != "" {
+		candidates, err = interfaceAddresses(o.sourceInterface)
+	} else if o.sourceAddress != "" {
+		candidates, err = o.lookUp(ctx, o.sourceAddress)
 	}
 	if err != nil {
 		return netip.Addr{}, err

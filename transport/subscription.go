@@ -57,7 +57,7 @@ func (c *Client) subscribe(ctx context.Context, heartbeat time.Duration) (*Subsc
 	if err != nil {
 		return nil, err
 	}
-	hash := sha1.Sum([]byte(c.opts.ID))
+	hash := sha1.Sum([]byte(c.opts.id))
 	s := &Subscription{
 		client:     c,
 		topic:      hex.EncodeToString(hash[:]),
@@ -100,7 +100,7 @@ func (s *Subscription) dial(ctx context.Context) (socket, error) {
 	if keys.hasOwnKey() { // older masters may run on a libzmq that does not answer pings
 		spec.heartbeat = s.heartbeat
 	}
-	return opts.dial(ctx, cmp.Or(opts.PublishPort, keys.publishPort()), opts.SourcePublishPort, spec)
+	return opts.dial(ctx, cmp.Or(opts.publishPort, keys.publishPort()), opts.sourcePublishPort, spec)
 }
 
 // listen fills the queue until the subscription is closed.
@@ -113,12 +113,12 @@ func (s *Subscription) listen(sock socket) {
 		if s.life.Err() != nil {
 			return
 		}
-		opts.Log.Warn("Lost the connection to the master; reconnecting", "master", opts.Master, "error", err)
+		opts.log.Warn("Lost the connection to the master; reconnecting", "master", opts.master, "error", err)
 		s.client.requests.dropIdle()
 		if sock = s.redial(); sock == nil {
 			return
 		}
-		opts.Log.Info("Reconnected to the master", "master", opts.Master)
+		opts.log.Info("Reconnected to the master", "master", opts.master)
 		s.connected.Store(true)
 		stale := s.client.session.Load()
 		s.workers.Go(func() { s.greet(stale) })
@@ -153,7 +153,7 @@ func (s *Subscription) redial() socket {
 		if err == nil {
 			return sock
 		}
-		opts.Log.Debug("The master is still away", "master", opts.Master, "error", err)
+		opts.log.Debug("The master is still away", "master", opts.master, "error", err)
 	}
 	return nil
 }
@@ -164,14 +164,14 @@ func (s *Subscription) greet(stale *session) {
 	opts := &s.client.opts
 	_, err := s.client.renew(s.life, stale)
 	// A master that is starting opens its publisher before its request port.
-	for began := time.Now(); errors.Is(err, ErrNotDelivered) && s.Connected() && time.Since(began) < opts.SignInTimeout; {
+	for began := time.Now(); errors.Is(err, ErrNotDelivered) && s.Connected() && time.Since(began) < opts.signInTimeout; {
 		if sleep(s.life, retryDelay(time.Since(began))) != nil {
 			return
 		}
 		_, err = s.client.renew(s.life, stale)
 	}
 	if err != nil && s.life.Err() == nil {
-		opts.Log.Warn("Cannot sign in after reconnecting", "master", opts.Master, "error", err)
+		opts.log.Warn("Cannot sign in after reconnecting", "master", opts.master, "error", err)
 	}
 	select {
 	case s.reconnects <- struct{}{}:

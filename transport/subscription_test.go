@@ -11,7 +11,7 @@ import (
 	"pinch/internal/value"
 )
 
-func subscribed(t *testing.T, edit func(*Options)) (*fakeMaster, *Subscription, *peer) {
+func subscribed(t *testing.T, edit func(*settings)) (*fakeMaster, *Subscription, *peer) {
 	m, c := connect(t, edit)
 	jobs := sure(c.Subscribe(t.Context()))
 	t.Cleanup(jobs.Close)
@@ -41,7 +41,7 @@ func wantJobs(t *testing.T, jobs *Subscription, jids ...string) {
 }
 
 func TestBadPublicationsNeverRun(t *testing.T) {
-	m, jobs, publisher := subscribed(t, func(o *Options) { o.VerifyJobs = true })
+	m, jobs, publisher := subscribed(t, func(o *settings) { o.verifyJobs = true })
 	aes := m.now().aes
 	first, clustered := job(aes, "first", 5), job(aes, "clustered", 0)
 	tampered, unsigned, missigned := job(aes, "tampered", 90), job(aes, "unsigned", 91), job(aes, "missigned", 92)
@@ -98,7 +98,7 @@ func TestJobWaitsForAMasterThatIsAwayDuringRotation(t *testing.T) {
 }
 
 func TestReconnectKeepsWhatArrivedAndTheReplayMark(t *testing.T) {
-	m, jobs, publisher := subscribed(t, func(o *Options) { o.MaxMessageSize = 8000 })
+	m, jobs, publisher := subscribed(t, func(o *settings) { o.maxMessageSize = 8000 })
 	before := job(m.now().aes, "before", 1)
 	publisher.publish(before)
 	wantError(t, publisher.Conn.(*net.TCPConn).CloseWrite(), nil)

@@ -16,14 +16,14 @@ import (
 //
 // The record is an empty file for each address, not for each key: masters that share a key are upgraded one by one.
 type signingRecord struct {
-	opts *Options
+	opts *settings
 	// unwritten stands in for a file that could not be made.
 	unwritten bool
 	warned    bool
 }
 
 func (r *signingRecord) path() string {
-	return filepath.Join(r.opts.PKIDir, fmt.Sprintf("minion_master.%s_%d.signs", url.QueryEscape(r.opts.Master), r.opts.MasterPort))
+	return filepath.Join(r.opts.pkiDir, fmt.Sprintf("minion_master.%s_%d.signs", url.QueryEscape(r.opts.master), r.opts.masterPort))
 }
 
 // mayBeUnsigned fails unless the operator has allowed version 1 and this master is not known to speak a later one.
@@ -31,7 +31,7 @@ func (r *signingRecord) mayBeUnsigned() error {
 	if _, err := os.Lstat(r.path()); r.unwritten || !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%w: it is not signed, though %s has signed before, so someone may be tampering with the connection; "+
 			"if the master was downgraded on purpose, set allow_unsigned_master: True, remove %s and restart the minion",
-			ErrUntrusted, r.opts.Master, r.path())
+			ErrUntrusted, r.opts.master, r.path())
 	}
 	if !r.opts.allowUnsigned {
 		return fmt.Errorf("%w: it is not signed, as from a master before 3002.8, 3003.4 or 3004.1 (protocol 1); "+
@@ -45,7 +45,7 @@ func (r *signingRecord) note(s *session) {
 	opts := r.opts
 	if s.isUnsigned() {
 		if !r.warned {
-			opts.Log.Warn("The master does not sign its replies (protocol 1), which allow_unsigned_master permits", "master", opts.Master)
+			opts.log.Warn("The master does not sign its replies (protocol 1), which allow_unsigned_master permits", "master", opts.master)
 		}
 		r.warned = true
 		return
@@ -58,8 +58,8 @@ func (r *signingRecord) note(s *session) {
 	switch {
 	case !opts.allowUnsigned:
 	case err != nil:
-		opts.Log.Warn("Cannot record that the master signs its replies; remove allow_unsigned_master", "master", opts.Master, "error", err)
+		opts.log.Warn("Cannot record that the master signs its replies; remove allow_unsigned_master", "master", opts.master, "error", err)
 	default:
-		opts.Log.Info("The master signs its replies, so allow_unsigned_master no longer applies to it", "master", opts.Master)
+		opts.log.Info("The master signs its replies, so allow_unsigned_master no longer applies to it", "master", opts.master)
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"pinch/internal/value"
 )
 
-func allowUnsigned(o *Options) { o.allowUnsigned, o.RequestTries = true, 1 }
+func allowUnsigned(o *settings) { o.allowUnsigned, o.requestTries = true, 1 }
 
 func speakVersion1(b *behaviour) { b.version1, b.session, b.aes = true, "", newKeyString() }
 
@@ -75,7 +75,7 @@ func TestTheSettingWeakensNoCheckOfASigningMaster(t *testing.T) {
 func TestAMasterThatHasSignedMustGoOnSigning(t *testing.T) {
 	m, before := connect(t, nil)
 	wantError(t, before.SignIn(t.Context()), nil)
-	sameKeys := func(o *Options) { allowUnsigned(o); o.PKIDir = before.opts.PKIDir }
+	sameKeys := func(o *settings) { allowUnsigned(o); o.pkiDir = before.opts.pkiDir }
 	c := newTestClient(t, m, sameKeys)
 	m.change(speakVersion1)
 	wantUntrusted(t, c, c.signing.path())

@@ -17,11 +17,11 @@ func (c *caller) signIn(ctx context.Context, grains *value.Dict) error {
 	var failures []error
 	for _, name := range minion.MastersByPreference(c.minion.Config) {
 		m := c.minion.For(name)
-		opts := transport.OptionsFrom(m.Config, name, grains, c.minion.Log)
+		cfg := m.Config
 		if c.Changed("timeout") {
-			opts.SignInTimeout = m.Config.Seconds("auth_timeout")
+			cfg = cfg.With(value.DictOf("auth_tries", 1))
 		}
-		client, err := transport.NewClient(opts)
+		client, err := transport.NewClient(cfg, transport.Options{Master: name, Grains: grains, Log: c.minion.Log})
 		if err != nil {
 			return exitf(exitUsage, "%s: %s", c.Name(), err)
 		}

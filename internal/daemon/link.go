@@ -30,7 +30,6 @@ type link struct {
 	// ready says that we have its pillar and take its jobs, even if it is away at the moment.
 	ready   atomic.Bool
 	jobs    atomic.Pointer[transport.Subscription]
-	signIns atomic.Int64
 	spooled chan struct{}
 }
 
@@ -40,10 +39,9 @@ func (d *Daemon) newLink(master string) (*link, error) {
 	if master == "" {
 		return l, nil
 	}
-	opts := transport.OptionsFrom(l.Config, master, d.currentGrains(), d.Log)
-	opts.OnSignIn = func() { l.signIns.Add(1) }
+	opts := transport.Options{Master: master, Grains: d.currentGrains(), Log: d.Log}
 	var err error
-	if l.client, err = transport.NewClient(opts); err != nil {
+	if l.client, err = transport.NewClient(l.Config, opts); err != nil {
 		return nil, err
 	}
 	l.Master = l.client

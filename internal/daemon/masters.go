@@ -125,20 +125,3 @@ func (d *Daemon) fireMasters(ctx context.Context, fields *value.Dict) error {
 		return err
 	})
 }
-
-// masterState is how things stand with one master.
-type masterState struct {
-	name      string
-	connected bool
-	signIns   int64
-}
-
-func (d *Daemon) masterStates() []masterState {
-	var states []masterState
-	for _, l := range d.links {
-		if l.client != nil {
-			states = append(states, masterState{l.MasterName, l.connected(), l.signIns.Load()})
-		}
-	}
-	return states
-}

@@ -47,8 +47,10 @@ func (d *Daemon) serveMetrics(ctx context.Context) {
 
 func (d *Daemon) status() metrics.Status {
 	s := metrics.Status{Ready: d.hasPillar()}
-	for _, master := range d.masterStates() {
-		s.Masters = append(s.Masters, metrics.Master{Name: master.name, Connected: master.connected, SignIns: master.signIns})
+	for _, l := range d.links {
+		if l.client != nil {
+			s.Masters = append(s.Masters, metrics.Master{Name: l.MasterName, Connected: l.connected(), SignIns: l.client.SignIns()})
+		}
 	}
 	d.workers.mu.Lock()
 	s.Running, s.Queued = d.workers.running, len(d.workers.queue)

@@ -23,7 +23,7 @@ type visit struct {
 
 func (e *exam) checkMaster(ctx context.Context, master string) Report {
 	var report Report
-	if diagnosis, err := transport.Diagnose(ctx, e.optionsFor(ctx, master)); err != nil {
+	if diagnosis, err := e.diagnose(ctx, master); err != nil {
 		report = Report{failed("config", sentence(err), "Change the setting, and then restart the minion.")}
 	} else {
 		report = visit{e, diagnosis}.findings()
@@ -35,17 +35,16 @@ func (e *exam) checkMaster(ctx context.Context, master string) Report {
 	return report
 }
 
-func (e *exam) optionsFor(ctx context.Context, master string) transport.Options {
+func (e *exam) diagnose(ctx context.Context, master string) (transport.Diagnosis, error) {
 	known := value.NewDict()
 	if e.Config.Bool("autosign_grains") {
-		known, _ = grains.Collect(ctx, e.Config, e.Log) // it fails only on a config that Inspect would have refused
+		known, _ = grains.Collect(ctx, e.Config, e.Log, nil) // it fails only on a config that Inspect would have refused
 	}
-	opts := transport.OptionsFrom(e.For(master).Config, master, known, e.Log)
-	opts.SignInTimeout = e.Timeout
+	changes := value.DictOf("auth_timeout", e.Timeout.Seconds(), "auth_tries", 1)
 	if e.daemon.PID != 0 || e.PythonMinion(e.Config.Str("pidfile")) != 0 {
-		opts.SourceRequestPort, opts.SourcePublishPort = 0, 0 // those are the daemon's
+		changes.Update(value.DictOf("source_ret_port", 0, "source_publish_port", 0)) // those are the daemon's
 	}
-	return opts
+	return transport.Diagnose(ctx, e.Config.With(changes), transport.Options{Master: master, Grains: known})
 }
 
 func sentence(err error) string {
@@ -54,8 +53,8 @@ func sentence(err error) string {
 }
 
 func (v visit) findings() Report {
-	if v.LookUp != nil {
-		return Report{failed("name", fmt.Sprintf("The master's name does not resolve: %s.", v.LookUp),
+	if v.LookUpErr != nil {
+		return Report{failed("name", fmt.Sprintf("The master's name does not resolve: %s.", v.LookUpErr),
 			"Check the setting 'master', and this host's DNS servers and hosts file.")}
 	}
 	return Report{v.name(), v.requestPort(), v.publishPort(), v.key(), v.fingerprint(), v.protocol(), v.clock(), v.filtering()}
@@ -82,27 +81,27 @@ func checkPort(check string, port int, err error, setting string) Finding {
 }
 
 func (v visit) requestPort() Finding {
-	return checkPort("request_port", v.RequestPort, v.Connect, "master_port")
+	return checkPort("request_port", v.RequestPort, v.ConnectErr, "master_port")
 }
 
 func (v visit) publishPort() Finding {
 	if v.PublishPort == 0 {
 		return skipped("publish_port", "The master names this port only to a minion that it lets in.")
 	}
-	return checkPort("publish_port", v.PublishPort, v.Subscribe, "publish_port")
+	return checkPort("publish_port", v.PublishPort, v.SubscribeErr, "publish_port")
 }
 
 const notSignedIn = "This takes a sign-in."
 
 func (v visit) signInFailedBy(causes ...error) bool {
-	return slices.ContainsFunc(causes, func(cause error) bool { return errors.Is(v.SignIn, cause) })
+	return slices.ContainsFunc(causes, func(cause error) bool { return errors.Is(v.SignInErr, cause) })
 }
 
 // signInFailure splits the transport's error, which has the form "what happened: what to do".
 func (v visit) signInFailure(check string) Finding {
-	what, advice, found := strings.Cut(v.SignIn.Error(), ": ")
+	what, advice, found := strings.Cut(v.SignInErr.Error(), ": ")
 	if !found {
-		return failed(check, sentence(v.SignIn), "")
+		return failed(check, sentence(v.SignInErr), "")
 	}
 	return failed(check, sentence(errors.New(what)), sentence(errors.New(advice)))
 }
@@ -113,21 +112,21 @@ func (v visit) distrusted() bool {
 
 func (v visit) misunderstood() bool {
 	return v.signInFailedBy(transport.ErrRefused, transport.ErrNoAnswer, transport.ErrNotDelivered) ||
-		(v.distrusted() && strings.Contains(v.SignIn.Error(), "(protocol 1)"))
+		(v.distrusted() && strings.Contains(v.SignInErr.Error(), "(protocol 1)"))
 }
 
 func (v visit) key() Finding {
 	switch {
 	case v.Protocol != 0:
 		return ok("key", "The master has accepted this minion's key"+v.ownFinger()+".")
-	case v.SignIn == nil, v.distrusted(), v.misunderstood():
+	case v.SignInErr == nil, v.distrusted(), v.misunderstood():
 		return skipped("key", notSignedIn)
 	case v.signInFailedBy(transport.ErrKeyPending, transport.ErrKeyRejected, transport.ErrMasterFull):
 		return v.signInFailure("key")
 	case v.signInFailedBy(fs.ErrNotExist):
 		return failed("key", "This minion has no key pair in "+v.Config.Str("pki_dir")+".", "The daemon makes what is missing when it starts. Then accept the key on the master.")
 	}
-	return failed("key", sentence(v.SignIn), asRootOr(v.SignIn, "Restore the file. If you remove the minion's own key instead, the master must accept a new one."))
+	return failed("key", sentence(v.SignInErr), asRootOr(v.SignInErr, "Restore the file. If you remove the minion's own key instead, the master must accept a new one."))
 }
 
 func (v visit) ownFinger() string {
@@ -155,13 +154,13 @@ func (v visit) protocol() Finding {
 	const seeMaster = "See the master's log; it may be overloaded or hung."
 	switch {
 	case v.signInFailedBy(transport.ErrNoAnswer, transport.ErrNotDelivered):
-		return failed("protocol", fmt.Sprintf("The sign-in came to nothing: %s.", v.SignIn), seeMaster)
+		return failed("protocol", fmt.Sprintf("The sign-in came to nothing: %s.", v.SignInErr), seeMaster)
 	case v.misunderstood():
 		return v.signInFailure("protocol")
 	case v.Protocol == 0:
 		return skipped("protocol", notSignedIn)
-	case v.Request != nil && !v.Stale:
-		return failed("protocol", fmt.Sprintf("The master lets this minion in, but a request failed: %s.", v.Request), seeMaster)
+	case v.RequestErr != nil && !v.Stale:
+		return failed("protocol", fmt.Sprintf("The master lets this minion in, but a request failed: %s.", v.RequestErr), seeMaster)
 	case v.Protocol == 1:
 		return warning("protocol", "The master speaks version 1, and does not sign its replies.", "Upgrade the master.")
 	}
@@ -173,14 +172,14 @@ func (v visit) clock() Finding {
 	case v.Stale:
 		return failed("clock", "The master refuses fresh requests, as it does when this host's clock is behind its own by more than request_server_ttl.",
 			"Set both clocks. If they agree, restart the master: its workers have lost track of this minion's session key.")
-	case v.Protocol == 0 || v.Request != nil:
+	case v.Protocol == 0 || v.RequestErr != nil:
 		return skipped("clock", "This takes an answer to a request.")
 	}
 	return ok("clock", "The master does not find this host's requests too old.")
 }
 
 func (v visit) filtering() Finding {
-	if v.PublishPort == 0 || v.Subscribe != nil {
+	if v.PublishPort == 0 || v.SubscribeErr != nil {
 		return skipped("filtering", "This takes the publish port.")
 	}
 	return ok("filtering", "Pinch hears jobs whether the master has zmq_filtering on or off; this host's setting plays no part.")

@@ -68,9 +68,7 @@ func Main(ctx context.Context) error {
 	log = log.With("jid", id)
 	m := &minion.Minion{Config: cfg, Log: log, MasterName: order.Record.Master}
 	if m.MasterName != "" {
-		opts := transport.OptionsFrom(cfg, m.MasterName, order.Grains, log)
-		opts.Session = order.Session
-		client, err := transport.NewClient(opts)
+		client, err := transport.NewClient(cfg, transport.Options{Master: m.MasterName, Grains: order.Grains, Session: order.Session, Log: log})
 		if err != nil {
 			return err
 		}

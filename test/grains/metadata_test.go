@@ -76,7 +76,7 @@ func metadataGrains(t *testing.T, service http.HandlerFunc, wanted bool, seconds
 		t.Fatal(err)
 	}
 	var logged strings.Builder
-	all, err := grains.Collect(t.Context(), cfg, slog.New(slog.NewTextHandler(&logged, nil)))
+	all, err := grains.Collect(t.Context(), cfg, slog.New(slog.NewTextHandler(&logged, nil)), nil)
 	if err != nil || !all.Has("os") {
 		t.Fatalf("no core grains: %v", err)
 	}

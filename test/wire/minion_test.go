@@ -35,10 +35,9 @@ func newMinion(t *testing.T, m *lab.Master, id string, extra lab.Config) *minion
 func (n minion) with(t *testing.T, changes lab.Config, session *value.Dict) *minion {
 	t.Helper()
 	n.cfg = n.cfg.With(value.Of(changes).(*value.Dict))
-	opts := transport.OptionsFrom(n.cfg, n.cfg.Str("master"), value.DictOf("uuid", "let-me-in"), nil)
-	opts.Session, opts.SignInTimeout, opts.RequestTimeout = session, lab.Patience, lab.Patience
+	patient := n.cfg.With(value.DictOf("auth_timeout", lab.Patience.Seconds(), "auth_tries", 1, "request_channel_timeout", lab.Patience.Seconds()))
 	var err error
-	n.Client, err = transport.NewClient(opts)
+	n.Client, err = transport.NewClient(patient, transport.Options{Master: n.cfg.Str("master"), Grains: value.DictOf("uuid", "let-me-in"), Session: session})
 	must(t, err)
 	t.Cleanup(n.Close)
 	return &n

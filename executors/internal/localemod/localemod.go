@@ -78,7 +78,7 @@ func settingsFile(env *module.Env) (string, error) {
 
 // getLocale returns the system's LANG.
 func getLocale(ctx context.Context, env *module.Env, _ module.NoArgs) (value.Value, error) {
-	if !service.Booted() {
+	if !service.SystemdBooted() {
 		path, err := settingsFile(env)
 		lang, _ := systool.Setting(path, "LANG")
 		return value.Str(lang), err
@@ -96,7 +96,7 @@ func getLocale(ctx context.Context, env *module.Env, _ module.NoArgs) (value.Val
 func setLocale(ctx context.Context, env *module.Env, a localeArgs) (value.Value, error) {
 	// From release 13 on, Debian does not let localectl write.
 	release, _ := value.AsInt(env.Grains.Get("osmajorrelease"))
-	if !service.Booted() || (systool.Family(env) == "Debian" && release >= 13) {
+	if !service.SystemdBooted() || (systool.Family(env) == "Debian" && release >= 13) {
 		path, err := settingsFile(env)
 		if err != nil {
 			return nil, err

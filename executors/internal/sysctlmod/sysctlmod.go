@@ -43,7 +43,7 @@ func defaultConfig(context.Context, *module.Env, module.NoArgs) (value.Value, er
 }
 
 func defaultFile() string {
-	if service.Booted() {
+	if service.SystemdBooted() {
 		return "/etc/sysctl.d/99-salt.conf"
 	}
 	return "/etc/sysctl.conf"

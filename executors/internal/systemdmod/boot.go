@@ -71,7 +71,7 @@ func disabled(ctx context.Context, _ *module.Env, a rootedArgs) (value.Value, er
 
 func (a rootedArgs) isEnabled(ctx context.Context) (bool, error) {
 	if isScript(a.Root, a.Name) {
-		return slices.Contains(service.SysV{Root: a.Root}.Enabled(ctx), a.Name), nil
+		return slices.Contains(service.SysV{Root: a.Root}.EnabledScripts(ctx), a.Name), nil
 	}
 	return service.Systemd{Root: a.Root}.Enabled(ctx, a.Name)
 }

@@ -24,7 +24,7 @@ func getAll(_ context.Context, _ *module.Env, a listArgs) (value.Value, error) {
 
 // getRunning returns the names of the running units.
 func getRunning(ctx context.Context, _ *module.Env, _ module.NoArgs) (value.Value, error) {
-	units, err := service.Systemd{}.Running(ctx)
+	units, err := service.Systemd{}.RunningUnits(ctx)
 	return value.Of(shortNames(units)), err
 }
 
@@ -48,7 +48,7 @@ func inState(ctx context.Context, root, wanted string) (value.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	startedScripts := service.SysV{Root: root}.Enabled(ctx)
+	startedScripts := service.SysV{Root: root}.EnabledScripts(ctx)
 	for _, script := range scriptsWithoutUnit(root) {
 		states[script+".service"] = "disabled"
 		if slices.Contains(startedScripts, script) {

@@ -29,7 +29,7 @@ func missing(ctx context.Context, _ *module.Env, a nameArgs) (value.Value, error
 }
 
 func isFound(ctx context.Context, name string) (bool, error) {
-	if !service.Booted() {
+	if !service.SystemdBooted() {
 		return false, module.Errorf("Cannot run in offline mode. Failed to get information on unit '%s'", name)
 	}
 	unit, err := currentUnit(ctx, name)

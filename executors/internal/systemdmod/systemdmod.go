@@ -15,7 +15,7 @@ import (
 
 // Available holds where systemd runs, or is installed and offline, as in a chroot or an image being built.
 func Available(*module.Env) error {
-	if !service.Booted() && host.Which("systemctl") == "" {
+	if !service.SystemdBooted() && host.Which("systemctl") == "" {
 		return errors.New("The systemd execution module failed to load: only available on Linux systems which have been booted with systemd.")
 	}
 	return nil
@@ -54,7 +54,7 @@ func Funcs() []module.Func {
 // currentUnit returns the state of a unit, after a daemon reload if its files are new or have changed.
 func currentUnit(ctx context.Context, name string) (service.Unit, error) {
 	systemd := service.Systemd{}
-	if !service.Booted() {
+	if !service.SystemdBooted() {
 		return service.Unit{}, nil
 	}
 	unit, err := systemd.Unit(ctx, name)
@@ -90,7 +90,7 @@ func systemctlReload(ctx context.Context, _ *module.Env, _ module.NoArgs) (value
 // offline reports whether systemd is installed but not running, by returning the path of systemctl.
 func offline(context.Context, *module.Env, module.NoArgs) (value.Value, error) {
 	path := host.Which("systemctl")
-	if path == "" || service.Booted() {
+	if path == "" || service.SystemdBooted() {
 		return value.False, nil
 	}
 	return value.Str(path), nil

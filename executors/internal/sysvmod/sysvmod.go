@@ -15,7 +15,7 @@ import (
 
 // Available holds where there are init scripts and systemd does not run.
 func Available(*module.Env) error {
-	if _, err := os.Stat("/etc/init.d"); err != nil || service.Booted() {
+	if _, err := os.Stat("/etc/init.d"); err != nil || service.SystemdBooted() {
 		return errors.New("this host is not run by init scripts")
 	}
 	return nil
@@ -98,7 +98,7 @@ func disable(ctx context.Context, env *module.Env, a bootArgs) (value.Value, err
 
 // enabled reports whether a service starts at boot.
 func enabled(ctx context.Context, _ *module.Env, a bootArgs) (value.Value, error) {
-	return value.Bool(slices.Contains(service.SysV{}.Enabled(ctx), a.Name)), nil
+	return value.Bool(slices.Contains(service.SysV{}.EnabledScripts(ctx), a.Name)), nil
 }
 
 // disabled reports whether a service exists and does not start at boot.
@@ -123,7 +123,7 @@ func getAll(context.Context, *module.Env, module.NoArgs) (value.Value, error) {
 
 // getEnabled returns the names of the services that start at boot.
 func getEnabled(ctx context.Context, _ *module.Env, _ module.NoArgs) (value.Value, error) {
-	return value.Of(service.SysV{}.Enabled(ctx)), nil
+	return value.Of(service.SysV{}.EnabledScripts(ctx)), nil
 }
 
 // getDisabled returns the names of the services that do not start at boot.
@@ -132,7 +132,7 @@ func getDisabled(ctx context.Context, _ *module.Env, _ module.NoArgs) (value.Val
 }
 
 func disabledScripts(ctx context.Context) []string {
-	started := service.SysV{}.Enabled(ctx)
+	started := service.SysV{}.EnabledScripts(ctx)
 	return slices.DeleteFunc(service.SysV{}.Scripts(), func(name string) bool { return slices.Contains(started, name) })
 }
 

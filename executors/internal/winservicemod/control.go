@@ -51,7 +51,7 @@ func (a timedArgs) do(ctx context.Context, env *module.Env, action service.Actio
 	defer cancel()
 	err := service.Windows{}.Do(ctx, action, a.Name)
 	if failure, ok := errors.AsType[*service.Error](err); ok {
-		env.Log.Error(failure.Message)
+		env.Log.Error(failure.Error())
 		return value.Bool(false), nil
 	}
 	return value.Bool(true), failedTo(verb, a.Name, err)

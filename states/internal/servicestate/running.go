@@ -157,7 +157,7 @@ func (r run) switchOver(ctx context.Context) (module.Result, error) {
 	if r.wantRunning && accepted && value.Truth(r.args.InitDelay) {
 		result.Comment += fmt.Sprintf("\nDelayed return for %s seconds", value.String(r.args.InitDelay))
 	}
-	if r.wantRunning && !isRunning && service.Booted() {
+	if r.wantRunning && !isRunning && service.SystemdBooted() {
 		if journal := (service.Systemd{}).Journal(ctx, r.name, began); journal != "" {
 			result.Comment += "\nThe journal says:\n" + journal
 		}

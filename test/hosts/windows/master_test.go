@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"pinch/internal/value"
-	"pinch/test/hosts/windows/builds"
+	"pinch/test/hosts/windows/internal/builds"
 	"pinch/test/internal/lab"
 )
 

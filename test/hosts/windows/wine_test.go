@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"pinch/internal/testenv"
-	"pinch/test/hosts/windows/builds"
+	"pinch/test/hosts/windows/internal/builds"
 	"pinch/test/internal/lab"
 	"pinch/test/internal/tools"
 )

@@ -33,7 +33,7 @@ const positive = `[1-9]\d*(\.\d+)?`
 
 func TestGrains(t *testing.T) {
 	m := newMinion(t)
-	all, err := grains.Collect(t.Context(), m.minion.Config, m.minion.Log)
+	all, err := grains.Collect(t.Context(), m.minion.Config, m.minion.Log, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -19,7 +19,7 @@ import (
 	"pinch/internal/scm"
 	"pinch/internal/testenv"
 	"pinch/service"
-	"pinch/test/hosts/windows/builds"
+	"pinch/test/hosts/windows/internal/builds"
 )
 
 const (

@@ -15,7 +15,7 @@ import (
 	"pinch/internal/scm"
 	"pinch/internal/testenv"
 	"pinch/service"
-	"pinch/test/hosts/windows/builds"
+	"pinch/test/hosts/windows/internal/builds"
 )
 
 func TestLifeOnANewHost(t *testing.T) {
