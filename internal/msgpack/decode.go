@@ -16,8 +16,12 @@ import (
 	"pinch/internal/value"
 )
 
-// maxUntrustedValues is far more than any envelope of Salt's holds.
-const maxUntrustedValues = 1000
+const (
+	// maxUntrustedValues is far more than any envelope of Salt's holds.
+	maxUntrustedValues = 1000
+	// maxReserved is how many items get room on the word of a length alone.
+	maxReserved = 64
+)
 
 var errTruncated = errors.New("msgpack: data ends early")
 
@@ -142,7 +146,7 @@ func (d *decoder) list(depth int) (value.Value, error) {
 	if n < 0 || n > d.rest.Len() {
 		return nil, errTruncated
 	}
-	items := make([]value.Value, 0, min(n, 64))
+	items := make([]value.Value, 0, min(n, maxReserved))
 	for range n {
 		item, err := d.decode(depth + 1)
 		if err != nil {
@@ -162,6 +166,7 @@ func (d *decoder) dict(depth int) (value.Value, error) {
 		return nil, errTruncated
 	}
 	dict := value.NewDict()
+	dict.Grow(min(n, maxReserved))
 	for range n {
 		key, err := d.decode(depth + 1)
 		if err != nil {

@@ -2,9 +2,11 @@
 package msgpack
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"unicode/utf8"
 
 	lib "github.com/vmihailenco/msgpack/v5"
@@ -17,6 +19,8 @@ const (
 	maxSize = 512 << 20
 	// maxDepth is Python's limit for packing. It also ends a value that contains itself.
 	maxDepth = 511
+	// pipeSize is what a pipe takes before its writer has to wait.
+	pipeSize = 64 << 10
 
 	extDateTime    = 78
 	extConstant    = 79
@@ -37,17 +41,64 @@ func Marshal(v value.Value) ([]byte, error) { return marshal(v, false) }
 // could not unpack becomes its repr.
 func MarshalForMaster(v value.Value) ([]byte, error) { return marshal(v, true) }
 
+// Write is Marshal into w, without holding all the bytes at once. After an error, w may have some of them.
+func Write(w io.Writer, v value.Value) error {
+	buffered := bufio.NewWriterSize(w, pipeSize)
+	if err := write(buffered, v, false); err != nil {
+		return err
+	}
+	return buffered.Flush()
+}
+
 func marshal(v value.Value, forMaster bool) ([]byte, error) {
-	e := &encoder{forMaster: forMaster}
-	e.lib = lib.NewEncoder(&e.out)
-	if err := e.encode(v, 0); err != nil {
+	var packed bytes.Buffer
+	if err := write(&packed, v, forMaster); err != nil {
 		return nil, err
 	}
-	return e.out.Bytes(), nil
+	return packed.Bytes(), nil
+}
+
+func write(to buffer, v value.Value, forMaster bool) error {
+	e := &encoder{out: boundedWriter{to: to}, forMaster: forMaster}
+	e.lib = lib.NewEncoder(&e.out)
+	return e.encode(v, 0)
+}
+
+type buffer interface {
+	io.Writer
+	io.ByteWriter
+	io.StringWriter
+}
+
+// boundedWriter fails rather than pass on more than maxSize bytes.
+type boundedWriter struct {
+	to   buffer
+	size int
+}
+
+func (w *boundedWriter) Write(data []byte) (int, error) {
+	if w.size += len(data); w.size > maxSize {
+		return 0, errTooLarge
+	}
+	return w.to.Write(data)
+}
+
+func (w *boundedWriter) WriteByte(b byte) error {
+	if w.size++; w.size > maxSize {
+		return errTooLarge
+	}
+	return w.to.WriteByte(b)
+}
+
+func (w *boundedWriter) WriteString(text string) (int, error) {
+	if w.size += len(text); w.size > maxSize {
+		return 0, errTooLarge
+	}
+	return w.to.WriteString(text)
 }
 
 type encoder struct {
-	out       bytes.Buffer
+	out       boundedWriter
 	lib       *lib.Encoder
 	forMaster bool
 }
@@ -55,9 +106,6 @@ type encoder struct {
 func (e *encoder) encode(v value.Value, depth int) error {
 	if depth > maxDepth {
 		return errTooDeep
-	}
-	if e.out.Len() > maxSize {
-		return errTooLarge
 	}
 	switch v := v.(type) {
 	case nil, value.NoneType:
@@ -79,8 +127,10 @@ func (e *encoder) encode(v value.Value, depth int) error {
 		return e.text(string(v), e.forMaster && utf8.ValidString(string(v)))
 	case value.DateTime:
 		text := v.Format(dateTimeLayout)
-		err := e.lib.EncodeExtHeader(extDateTime, len(text))
-		e.out.WriteString(text)
+		if err := e.lib.EncodeExtHeader(extDateTime, len(text)); err != nil {
+			return err
+		}
+		_, err := e.out.WriteString(text)
 		return err
 	case value.Tuple:
 		return e.array(v, depth)
@@ -95,14 +145,13 @@ func (e *encoder) encode(v value.Value, depth int) error {
 }
 
 func (e *encoder) text(text string, asText bool) error {
-	if e.out.Len()+len(text) > maxSize {
-		return errTooLarge
-	}
 	if asText {
 		return e.lib.EncodeString(text)
 	}
-	err := e.lib.EncodeBytesLen(len(text))
-	e.out.WriteString(text)
+	if err := e.lib.EncodeBytesLen(len(text)); err != nil {
+		return err
+	}
+	_, err := e.out.WriteString(text)
 	return err
 }
 

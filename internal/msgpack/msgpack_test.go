@@ -3,6 +3,8 @@ package msgpack
 import (
 	"bytes"
 	"encoding/hex"
+	"errors"
+	"io"
 	"math/big"
 	"strings"
 	"testing"
@@ -44,6 +46,10 @@ func TestBytesEqualPythons(t *testing.T) {
 		got, err := Marshal(c.value)
 		if err != nil || hex.EncodeToString(got) != c.hex {
 			t.Errorf("Marshal(%s) = %x, %v; want %s", value.Repr(c.value), got, err, c.hex)
+		}
+		var written bytes.Buffer
+		if err := Write(&written, c.value); err != nil || hex.EncodeToString(written.Bytes()) != c.hex {
+			t.Errorf("Write(%s) gave %x, %v; want %s", value.Repr(c.value), written.Bytes(), err, c.hex)
 		}
 		back, err := Unmarshal(got)
 		if again, _ := Marshal(back); err != nil || !bytes.Equal(again, got) {
@@ -91,6 +97,16 @@ func TestValueThatContainsItselfIsRefused(t *testing.T) {
 	list.Append(list, list)
 	if _, err := Marshal(list); err == nil {
 		t.Error("a cycle was packed")
+	}
+}
+
+func TestAliasesCannotPackWithoutEnd(t *testing.T) {
+	var v value.Value = value.Str(strings.Repeat("x", 1<<20))
+	for range 64 {
+		v = value.NewList(v, v)
+	}
+	if err := Write(io.Discard, v); !errors.Is(err, errTooLarge) {
+		t.Errorf("got %v", err)
 	}
 }
 

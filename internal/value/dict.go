@@ -35,6 +35,9 @@ func NewDict() *Dict { return &Dict{} }
 // It differs from a dict only in that the YAML dumper does not sort its keys.
 func NewOrderedDict() *Dict { return &Dict{ordered: true} }
 
+// Grow makes room for n more keys.
+func (d *Dict) Grow(n int) { d.entries = slices.Grow(d.entries, n) }
+
 // IsOrdered reports whether d, or the dict that it is a copy of, came from NewOrderedDict.
 func (d *Dict) IsOrdered() bool { return d != nil && d.ordered }
 

@@ -35,11 +35,7 @@ func Start() (*Process, error) {
 // Give hands the worker its order.
 func (p *Process) Give(order Order) error {
 	defer p.input.Close()
-	packed, err := order.pack()
-	if err == nil {
-		_, err = p.input.Write(packed)
-	}
-	return err
+	return order.write(p.input)
 }
 
 // Wait returns nil if the worker has seen to its job's return.

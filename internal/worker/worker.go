@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 	"time"
 
 	"pinch/internal/config"
@@ -31,13 +32,15 @@ type Order struct {
 	Grains, Pillar, Session *value.Dict
 }
 
-func (o Order) pack() ([]byte, error) {
-	return msgpack.Marshal(value.DictOf(
+func (o Order) write(output io.Writer) error {
+	return msgpack.Write(output, value.DictOf(
 		"config", o.Config.Dict(), "grains", o.Grains, "pillar", o.Pillar, "session", o.Session, "record", o.Record.Fields(),
 	))
 }
 
 func readOrder(input io.Reader) (Order, error) {
+	// A large pillar would set off several collections, which find little to free.
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	packed, err := io.ReadAll(input)
 	if err != nil {
 		return Order{}, err
