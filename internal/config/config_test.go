@@ -70,6 +70,8 @@ func TestBadFiles(t *testing.T) {
 		"include: x.conf":                "leads back to",
 		"x:\n  grains: 1\ngrains: [a]":   "line 3: 'grains' must be a dictionary, not a list",
 		"# port\nmaster_port: high":      "line 2: 'master_port' must be a number, not text",
+		"pkg_lock_timeout: 15m":          "line 1: 'pkg_lock_timeout' must be a number, not text",
+		"allow_unsigned_master: 'no'":    "line 1: 'allow_unsigned_master' must be True or False, not text",
 		"cachedir: [a]":                  "line 1: 'cachedir' must be text, not a list",
 		"requisite_semantics: sometimes": "line 1: 'requisite_semantics' must be pinch or salt, not 'sometimes'",
 	} {

@@ -28,7 +28,11 @@ func (c *Config) checkTypes(settings *value.Dict) error {
 			}
 			continue
 		}
-		if wanted := mismatch(example, given); wanted != "" {
+		wanted := mismatch(example, given)
+		if isOwnSwitch(key) && given.TypeName() == "str" {
+			wanted = "True or False"
+		}
+		if wanted != "" {
 			failures = append(failures, errors.New(c.about(key, fmt.Sprintf("must be %s, not %s", wanted, describe(given)))))
 		}
 		if _, isSwitch := example.(value.Bool); isSwitch && given.TypeName() == "str" && value.Truth(given) {
@@ -48,7 +52,7 @@ func (c *Config) checkTypes(settings *value.Dict) error {
 // exampleOf gives the type of a setting that has no default.
 func exampleOf(key string) value.Value {
 	switch key {
-	case "publish_port":
+	case "publish_port", "cmd_output_limit", "max_message_size", "pkg_lock_timeout":
 		return value.Int(0)
 	case "append_domain", "log_dir":
 		return value.Str("")
@@ -56,6 +60,11 @@ func exampleOf(key string) value.Value {
 		return value.NewList()
 	}
 	return nil
+}
+
+// isOwnSwitch names the switches that Salt lacks, which therefore need not read 'no' as True, as Salt's do.
+func isOwnSwitch(key string) bool {
+	return key == "allow_unsigned_master" || key == "pillar_mask_output" || key == "python_fallback"
 }
 
 func hasSeveralTypes(key string, given value.Value) bool {
