@@ -103,6 +103,11 @@ func (k *PublicKey) Fingerprint(hashType string) (string, error) {
 	return fingerprint(hashType, k.base64Lines())
 }
 
+// TextFingerprint returns what salt-key 3008 shows for a minion's key: a hash of the whole PEM.
+func (k *PublicKey) TextFingerprint(hashType string) (string, error) {
+	return fingerprint(hashType, k.text)
+}
+
 // HasFingerprint reports whether want is the key's Fingerprint, or the hash of its whole text,
 // which is what salt-key 3008 prints.
 func (k *PublicKey) HasFingerprint(hashType, want string) (bool, error) {

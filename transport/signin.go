@@ -168,11 +168,12 @@ func (a *signIn) refusal(reply signInReply) error {
 			return keyChangedError(a.opts)
 		}
 	}
-	finger, _ := a.key.Public().Fingerprint(a.opts.hashType)
 	switch verdict {
 	case value.True:
-		return fmt.Errorf("%w: run 'salt-key -a %s' on %s (the key's fingerprint is %s)",
-			ErrKeyPending, a.opts.id, a.opts.master, finger)
+		finger, _ := a.key.Public().Fingerprint(a.opts.hashType)
+		textFinger, _ := a.key.Public().TextFingerprint(a.opts.hashType)
+		return fmt.Errorf("%w: run 'salt-key -a %s' on %s (the key's fingerprint is %s, or for salt-key 3008 %s)",
+			ErrKeyPending, a.opts.id, a.opts.master, finger, textFinger)
 	case value.False:
 		return fmt.Errorf("%w: it was rejected, or another key is accepted under this id; "+
 			"if this minion should join, run 'salt-key -d %s' on %s and accept its key anew",

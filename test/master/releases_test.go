@@ -39,6 +39,12 @@ func TestEachReleaseDrivesPinch(t *testing.T) {
 			m := newMinion(t, master, "wéb-1", lab.Config{"zmq_filtering": c.minionFilters, "grains": lab.Config{"role": "web"}})
 			m.Launch()
 			m.AwaitLog("salt-key -a wéb-1")
+			listing, _ := master.Run(t, "salt-key", "--finger", m.ID, "--no-color")
+			_, finger, _ := strings.Cut(listing, m.ID+":")
+			if finger = strings.TrimSpace(finger); finger == "" {
+				t.Fatalf("no fingerprint in %s", listing)
+			}
+			m.AwaitLog(finger)
 			if output, code := m.Run("salt-call", "test.ping"); code != 2 {
 				t.Errorf("salt-call with a pending key: exit %d: %s", code, output)
 			}
