@@ -25,7 +25,7 @@ func (d *Daemon) startOwnJob(ctx context.Context, master string, publication *va
 		id = job.NewID()
 	}
 	publication.Set("jid", id)
-	d.Log.Info("Executing a job of the minion's own", "jid", id, "fun", publication.GetStr("fun"), "schedule", publication.GetStr("schedule"))
+	d.Log.Info("Executing a job of the minion's own", "jid", id, "function", publication.GetStr("fun"), "schedule", publication.GetStr("schedule"))
 	d.workers.submit(ctx, job.Record{Publication: publication, Master: master})
 }
 

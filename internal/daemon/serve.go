@@ -89,7 +89,7 @@ func (d *Daemon) accept(ctx context.Context, l *link, publication *value.Dict) {
 	d.idler.busy()
 	job.DropOwnFields(publication)
 	id := publication.GetStr("jid")
-	l.Log.Info("Executing a job", "jid", id, "fun", publication.GetStr("fun"), "user", publication.GetStr("user"))
+	l.Log.Info("Executing a job", "jid", id, "function", publication.GetStr("fun"), "user", publication.GetStr("user"))
 	if runsInDaemon(publication) && !pybridge.MayOverride(d.Config, publication.GetStr("fun")) {
 		d.pending.Go(func() { d.runHere(ctx, l, publication) })
 	} else {
