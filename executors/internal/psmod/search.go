@@ -7,12 +7,11 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"syscall"
 
 	"pinch/internal/module"
 	"pinch/internal/poll"
-	"pinch/internal/pyre"
+	"pinch/internal/procsearch"
 	"pinch/internal/value"
 )
 
@@ -26,82 +25,23 @@ func getPIDList(context.Context, *module.Env, module.NoArgs) (value.Value, error
 	return list, err
 }
 
-type pgrepArgs struct {
-	Pattern string  `salt:"pattern"`
-	User    *string `salt:"user,default=None"`
-	Full    bool    `salt:"full,default=False"`
-	IsRegex bool    `salt:"pattern_is_regex,default=False"`
-}
-
-func (a pgrepArgs) find(ctx context.Context, env *module.Env) ([]process, error) {
-	if !a.IsRegex {
-		a.Pattern = pyre.Escape(a.Pattern)
+func table(ctx context.Context, env *module.Env) procsearch.Table[process] {
+	return procsearch.Table[process]{
+		List: allProcesses, Name: process.name, Arguments: process.cmdline, Signal: process.signal,
+		PID:       func(p process) int { return p.pid },
+		BelongsTo: func(p process, user string) bool { return p.username(ctx, env) == user },
 	}
-	re, err := pyre.Compile(a.Pattern, 0)
-	if err != nil {
-		return nil, err
-	}
-	all, err := allProcesses()
-	var found []process
-	for _, p := range all {
-		text := p.name()
-		if a.Full {
-			text = strings.Join(p.cmdline(), " ")
-		}
-		if matches, err := re.Contains(text); err != nil {
-			return nil, err
-		} else if matches && (a.User == nil || *a.User == p.username(ctx, env)) {
-			found = append(found, p)
-		}
-	}
-	return found, err
 }
 
 // pgrep returns the pids of the processes whose name, or with full whose command line, holds a pattern, or None.
 // A user without a name is given by uid.
-func pgrep(ctx context.Context, env *module.Env, a pgrepArgs) (value.Value, error) {
-	found, err := a.find(ctx, env)
-	if len(found) == 0 {
-		return value.None, err
-	}
-	pids := value.NewList()
-	for _, p := range found {
-		pids.Append(value.Int(p.pid))
-	}
-	return pids, err
-}
-
-type pkillArgs struct {
-	Pattern string  `salt:"pattern"`
-	User    *string `salt:"user,default=None"`
-	Signal  int     `salt:"signal,default=15"`
-	Full    bool    `salt:"full,default=False"`
+func pgrep(ctx context.Context, env *module.Env, a procsearch.GrepArgs) (value.Value, error) {
+	return table(ctx, env).Grep(a)
 }
 
 // pkill signals the processes that ps.pgrep finds, apart from this job, and returns their pids or None.
-func pkill(ctx context.Context, env *module.Env, a pkillArgs) (value.Value, error) {
-	if a.Pattern == "" && a.User == nil {
-		return nil, module.Invalidf("An empty pattern without a user would signal every process")
-	}
-	found, err := pgrepArgs{Pattern: a.Pattern, User: a.User, Full: a.Full}.find(ctx, env)
-	if err != nil {
-		return nil, err
-	}
-	killed := value.NewList()
-	for _, p := range found {
-		if p.pid == os.Getpid() {
-			continue
-		}
-		if sent, err := p.signal(a.Signal); err != nil {
-			return nil, err
-		} else if sent {
-			killed.Append(value.Int(p.pid))
-		}
-	}
-	if len(killed.Items) == 0 {
-		return value.None, nil
-	}
-	return value.DictOf("killed", killed), nil
+func pkill(ctx context.Context, env *module.Env, a procsearch.KillArgs) (value.Value, error) {
+	return table(ctx, env).Kill(a)
 }
 
 type killArgs struct {

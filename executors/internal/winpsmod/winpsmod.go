@@ -8,15 +8,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
-	"strings"
 
 	"golang.org/x/sys/windows"
 
 	"pinch/internal/module"
 	"pinch/internal/poll"
-	"pinch/internal/pyre"
+	"pinch/internal/procsearch"
 	"pinch/internal/value"
 	"pinch/internal/wininfo"
 )
@@ -45,88 +43,34 @@ func Funcs() []module.Func {
 	}
 }
 
-func pidsOf(processes []wininfo.Process) *value.List {
-	pids := value.NewList()
-	for _, p := range processes {
-		pids.Append(value.Int(p.PID))
-	}
-	return pids
-}
-
 // getPIDList returns the pid of every process.
 func getPIDList(context.Context, *module.Env, module.NoArgs) (value.Value, error) {
 	all, err := wininfo.Processes()
-	return pidsOf(all), err
-}
-
-type pgrepArgs struct {
-	Pattern string  `salt:"pattern"`
-	User    *string `salt:"user,default=None"`
-	Full    bool    `salt:"full,default=False"`
-	IsRegex bool    `salt:"pattern_is_regex,default=False"`
-}
-
-func (a pgrepArgs) find() (found []wininfo.Process, err error) {
-	if !a.IsRegex {
-		a.Pattern = pyre.Escape(a.Pattern)
-	}
-	re, err := pyre.Compile(a.Pattern, 0)
-	if err != nil {
-		return nil, err
-	}
-	all, err := wininfo.Processes()
+	pids := value.NewList()
 	for _, p := range all {
-		text := p.Name
-		if a.Full {
-			text = strings.Join(argumentsOf(p), " ")
-		}
-		if matches, err := re.Contains(text); err != nil {
-			return nil, err
-		} else if matches && (a.User == nil || userOf(p) == value.Str(*a.User)) {
-			found = append(found, p)
-		}
+		pids.Append(value.Int(p.PID))
 	}
-	return found, err
+	return pids, err
+}
+
+func table() procsearch.Table[wininfo.Process] {
+	return procsearch.Table[wininfo.Process]{
+		List: wininfo.Processes, Arguments: argumentsOf, Signal: terminate,
+		PID:       func(p wininfo.Process) int { return p.PID },
+		Name:      func(p wininfo.Process) string { return p.Name },
+		BelongsTo: func(p wininfo.Process, user string) bool { return userOf(p) == value.Str(user) },
+	}
 }
 
 // pgrep returns the pids of the processes whose name, or with full whose command line, holds a pattern, or None.
 // A user is given as DOMAIN\name.
-func pgrep(_ context.Context, _ *module.Env, a pgrepArgs) (value.Value, error) {
-	found, err := a.find()
-	if len(found) == 0 {
-		return value.None, err
-	}
-	return pidsOf(found), err
-}
-
-type pkillArgs struct {
-	Pattern string  `salt:"pattern"`
-	User    *string `salt:"user,default=None"`
-	Signal  int     `salt:"signal,default=15"`
-	Full    bool    `salt:"full,default=False"`
+func pgrep(_ context.Context, _ *module.Env, a procsearch.GrepArgs) (value.Value, error) {
+	return table().Grep(a)
 }
 
 // pkill ends the processes that ps.pgrep finds, apart from this job, and returns their pids or None.
-func pkill(_ context.Context, _ *module.Env, a pkillArgs) (value.Value, error) {
-	if a.Pattern == "" && a.User == nil {
-		return nil, module.Invalidf("An empty pattern without a user would signal every process")
-	}
-	found, err := pgrepArgs{Pattern: a.Pattern, User: a.User, Full: a.Full}.find()
-	var killed []wininfo.Process
-	for _, p := range found {
-		if p.PID == os.Getpid() {
-			continue
-		}
-		if ended, err := terminate(p, a.Signal); err != nil {
-			return nil, err
-		} else if ended {
-			killed = append(killed, p)
-		}
-	}
-	if killed == nil {
-		return value.None, err
-	}
-	return value.DictOf("killed", pidsOf(killed)), err
+func pkill(_ context.Context, _ *module.Env, a procsearch.KillArgs) (value.Value, error) {
+	return table().Kill(a)
 }
 
 type killArgs struct {
