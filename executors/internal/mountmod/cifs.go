@@ -2,29 +2,30 @@ package mountmod
 
 import (
 	"cmp"
-	"slices"
 	"strings"
+
+	"pinch/internal/host"
 )
 
-// withoutCIFSPassword takes the password out of the command that mounts a Windows share, since mount.cifs also reads
-// it from $PASSWD, where other users cannot see it.
-func withoutCIFSPassword(argv []string) (rest []string, password string, found bool) {
-	kind, at := slices.Index(argv, "-t")+1, slices.Index(argv, "-o")+1
-	if argv[0] != "mount" || kind == 0 || at == 0 || at > kind || (argv[kind] != "cifs" && argv[kind] != "smb3") {
-		return nil, "", false
+// hasCIFSHelper reports whether mount will hand this device to mount.cifs. Without that program the options go straight
+// to the kernel. Without a type, mount takes //server/share for a Windows share.
+func hasCIFSHelper(fstype, device string) bool {
+	if (fstype == "" || fstype == "auto") && strings.HasPrefix(device, "//") {
+		fstype = "cifs"
 	}
-	var kept []string
-	for _, option := range strings.Split(argv[at], ",") {
+	return (fstype == "cifs" || fstype == "smb3") && host.Which("mount."+fstype) != ""
+}
+
+// takePassword removes the password from the options of mount.cifs, which also reads it from $PASSWD, where other users
+// cannot see it. For that program the first password counts, and any comma ends it, even a doubled one.
+func takePassword(opts []string) (rest []string, password string) {
+	for option := range strings.SplitSeq(strings.Join(opts, ","), ",") {
 		switch name, text, _ := strings.Cut(option, "="); {
-		case option == "":
-			return nil, "", false // a doubled comma may be part of the password, and how that is read is up to the helper
 		case text != "" && (name == "password" || name == "pass"):
-			password, found = text, true
-		default:
-			kept = append(kept, option)
+			password = cmp.Or(password, text)
+		case option != "":
+			rest = append(rest, option)
 		}
 	}
-	rest = slices.Clone(argv)
-	rest[at] = cmp.Or(strings.Join(kept, ","), "defaults")
-	return rest, password, found
+	return rest, password
 }

@@ -3,25 +3,40 @@
 package mountmod
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+
+	"pinch/internal/host"
 )
 
 func TestAShareGetsItsPasswordOutsideTheArguments(t *testing.T) {
-	for line, want := range map[string]string{
-		"mount -o username=u,password=s=3,ro -t cifs -- //a/b /m": "mount -o username=u,ro -t cifs -- //a/b /m s=3",
-		"mount -o pass=s -t smb3 -- //a/b /m":                     "mount -o defaults -t smb3 -- //a/b /m s",
-		"mount -o password=a,,b -t cifs -- //a/b /m":              "",
-		"mount -o password=,guest -t cifs -- //a/b /m":            "",
-		"mount -o password=s -t other -- a /m":                    "",
-		"mount -- /m":                                             "",
+	for opts, want := range map[string][2]string{
+		"username=u,password=s=3,ro":  {"username=u,ro", "s=3"},
+		"pass=s":                      {"", "s"},
+		"username=u,,password=s,,ro,": {"username=u,ro", "s"},
+		"pass=first,password=second":  {"", "first"},
+		"password=,guest":             {"password=,guest", ""},
 	} {
-		got := ""
-		if rest, password, found := withoutCIFSPassword(strings.Fields(line)); found {
-			got = strings.Join(append(rest, password), " ")
+		if rest, password := takePassword([]string{opts}); [2]string{strings.Join(rest, ","), password} != want {
+			t.Errorf("%s gave %q and %q", opts, rest, password)
 		}
-		if got != want {
-			t.Errorf("%s gave %q", line, got)
+	}
+}
+
+func TestOnlyTheHelperReadsAPasswordFromTheEnvironment(t *testing.T) {
+	dir := t.TempDir()
+	t.Setenv("PATH", dir)
+	if host.Which("mount.cifs") == "" && hasCIFSHelper("cifs", "//a/b") {
+		t.Error("the kernel would get no password")
+	}
+	if err := os.WriteFile(filepath.Join(dir, "mount.cifs"), nil, 0o755); err != nil {
+		t.Fatal(err)
+	}
+	for share, want := range map[[2]string]bool{{"cifs", "//a/b"}: true, {"", "//a/b"}: true, {"", "/dev/a"}: false, {"other", "//a/b"}: false} {
+		if got := hasCIFSHelper(share[0], share[1]); got != want {
+			t.Errorf("%q gave %v", share, got)
 		}
 	}
 }

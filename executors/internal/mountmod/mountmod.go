@@ -37,10 +37,9 @@ func Funcs() []module.Func {
 }
 
 // runAs returns True, or the tool's complaint. The command is not logged, since options may hold a password.
-func runAs(ctx context.Context, env *module.Env, user string, argv ...string) (value.Value, error) {
+func runAs(ctx context.Context, env *module.Env, user, password string, argv ...string) (value.Value, error) {
 	options := module.Kw("output_loglevel", "quiet")
-	if rest, password, found := withoutCIFSPassword(argv); found {
-		argv = rest
+	if password != "" {
 		options.Dict.Set("env", value.DictOf("PASSWD", password))
 	}
 	if user != "" {
@@ -71,7 +70,11 @@ func (o mountOptions) mount(ctx context.Context, env *module.Env, name, device s
 		}
 	}
 	if device == "" {
-		return runAs(ctx, env, o.User, "mount", "--", name)
+		return runAs(ctx, env, o.User, "", "mount", "--", name)
+	}
+	var password string
+	if hasCIFSHelper(o.Fstype, device) {
+		opts, password = takePassword(opts)
 	}
 	argv := []string{"mount"}
 	if len(opts) > 0 {
@@ -80,7 +83,7 @@ func (o mountOptions) mount(ctx context.Context, env *module.Env, name, device s
 	if o.Fstype != "" {
 		argv = append(argv, "-t", o.Fstype)
 	}
-	return runAs(ctx, env, o.User, append(argv, "--", device, name)...)
+	return runAs(ctx, env, o.User, password, append(argv, "--", device, name)...)
 }
 
 type mountArgs struct {
@@ -141,7 +144,7 @@ func umount(ctx context.Context, env *module.Env, a umountArgs) (value.Value, er
 	if a.Device != "" && a.Device != current.GetStr("device") {
 		target = a.Device
 	}
-	return runAs(ctx, env, a.User, append(argv, "--", target)...)
+	return runAs(ctx, env, a.User, "", append(argv, "--", target)...)
 }
 
 type fuseArgs struct {

@@ -18,6 +18,9 @@ const (
 	invisibleKeys = "actimeo comment credentials direct-io-mode password port retry secretfile"
 )
 
+// secretKeys have values that no result may show.
+const secretKeys = "pass pass2 password password2 secret"
+
 func among(word, words string) bool { return slices.Contains(strings.Fields(words), word) }
 
 func shownOptions(mount *value.Dict) []string {
@@ -38,8 +41,8 @@ func (m *mounter) correctOptions(ctx context.Context) error {
 		return nil
 	}
 	for i, option := range changed {
-		if strings.HasPrefix(option, "password=") {
-			changed[i] = "password"
+		if key, _, _ := strings.Cut(option, "="); among(key, secretKeys) {
+			changed[i] = key
 		}
 	}
 	if m.env.Test {
