@@ -37,6 +37,7 @@ func TestEditsKeepTheRest(t *testing.T) {
 	}{
 		"same in another order": {edit: apply("deb [check-valid-until=no arch=amd64] http://a.example/d stable contrib main", Settings{})},
 		"same as a stanza":      {edit: apply("deb http://c.example/d/ updates main", Settings{})},
+		"blank settings":        {edit: apply("deb http://d.example/d ./", Settings{URIs: value.ListOf(""), Types: value.Str(",")})},
 		"other architecture":    {edit: remove("deb http://a.example/d stable main")},
 		"enable":                {apply("deb http://b.example/d stable main", Settings{}), "#deb http://b", "deb http://b"},
 		"add after a last line without an end": {
@@ -80,6 +81,22 @@ func TestEditsKeepTheRest(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestASecondRunChangesNothing(t *testing.T) {
+	for file, comps := range map[string]string{"sources.list": "main contrib", "elsewhere.list": "main"} {
+		dir := t.TempDir()
+		for _, first := range []bool{true, false} {
+			l, err := Load(dir)
+			check(t, err)
+			edit, err := l.Apply(ParseLine("deb http://a.example/d stable main"), Settings{File: filepath.Join(dir, file), Comps: value.Str(comps)})
+			check(t, err)
+			check(t, l.Save())
+			if edit.Changed != first {
+				t.Errorf("%s: changed is %v when first is %v", file, edit.Changed, first)
+			}
+		}
 	}
 }
 

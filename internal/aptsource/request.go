@@ -61,6 +61,11 @@ type Edit struct {
 // Apply makes the list have a repository as line and s describe it.
 func (l *List) Apply(line *Entry, s Settings) (Edit, error) {
 	edit := Edit{Line: s.onto(*line, false)}
+	if s.File != "" { // if apt does not read that file, neither has Load, and it would get the line again
+		if _, err := l.open(s.File); err != nil {
+			return edit, err
+		}
+	}
 	edit.Old = cmp.Or(l.Find(edit.Line), l.Find(line))
 	if edit.Old == nil {
 		fresh := *line
@@ -107,8 +112,9 @@ func (e *Entry) updatedBy(line *Entry) Entry {
 
 func (s Settings) onto(e Entry, isStanza bool) *Entry {
 	override := func(field *[]string, setting value.Value) {
-		if value.Truth(setting) {
-			*field = pkgjob.Split(setting)
+		// The files part items at blanks, so an item with one would never read back as it was given.
+		if items := strings.Fields(strings.Join(pkgjob.Split(setting), " ")); value.Truth(setting) && len(items) > 0 {
+			*field = items
 		}
 	}
 	if s.URI != "" && !slices.Contains(e.URIs, s.URI) {
