@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"pinch/internal/host"
 	"pinch/internal/module"
 	"pinch/internal/nested"
+	"pinch/internal/source"
 	"pinch/internal/value"
 	"pinch/pkgmgr"
 )
@@ -61,25 +61,18 @@ func NeedsRefresh(env *module.Env, refresh value.Value) bool {
 }
 
 // LocalFile returns the path of a package or key file, which it fetches first if it is given by URL.
-func LocalFile(ctx context.Context, env *module.Env, source, saltenv string) (string, error) {
-	if !strings.Contains(source, "://") {
-		if _, err := os.Stat(source); err != nil || !filepath.IsAbs(source) {
-			return "", module.Errorf("%s does not exist on minion", source)
+func LocalFile(ctx context.Context, env *module.Env, location, saltenv string) (string, error) {
+	if !strings.Contains(location, "://") {
+		if _, err := os.Stat(location); err != nil || !filepath.IsAbs(location) {
+			return "", module.Errorf("%s does not exist on minion", location)
 		}
-		return source, nil
+		return location, nil
 	}
-	path, err := env.Call(ctx, "cp.cache_file", source, saltenv)
+	path, err := env.Call(ctx, "cp.cache_file", location, saltenv)
 	if err == nil && !value.Truth(path) {
-		err = module.Errorf("Unable to retrieve %s from saltenv '%s'", withoutPassword(source), saltenv)
+		err = module.Errorf("Unable to retrieve %s from saltenv '%s'", source.Redact(location), saltenv)
 	}
 	return value.String(path), err
-}
-
-func withoutPassword(source string) string {
-	if parsed, err := url.Parse(source); err == nil && parsed.User != nil {
-		return parsed.Redacted()
-	}
-	return source
 }
 
 // Failure is the error of a change that went wrong, perhaps after changing something. It is nil without complaints.
