@@ -61,14 +61,22 @@ func proxyOf(cfg *config.Config) func(*http.Request) (*url.URL, error) {
 		if slices.Contains(cfg.Strings("no_proxy"), request.URL.Hostname()) {
 			return nil, nil
 		}
-		if !cfg.Bool("proxy_host") || !cfg.Bool("proxy_port") {
-			return http.ProxyFromEnvironment(request)
+		if proxy := Proxy(cfg); proxy != nil {
+			return proxy, nil
 		}
-		name := strings.Trim(strings.TrimPrefix(cfg.Str("proxy_host"), "http://"), "[]")
-		proxy := &url.URL{Scheme: HTTP, Host: net.JoinHostPort(name, cfg.Str("proxy_port"))}
-		if cfg.Bool("proxy_username") {
-			proxy.User = url.UserPassword(cfg.Str("proxy_username"), cfg.Str("proxy_password"))
-		}
-		return proxy, nil
+		return http.ProxyFromEnvironment(request)
 	}
+}
+
+// Proxy returns the address, with any credentials, that proxy_host and its kin give, or nil if they are not set.
+func Proxy(cfg *config.Config) *url.URL {
+	if !cfg.Bool("proxy_host") || !cfg.Bool("proxy_port") {
+		return nil
+	}
+	name := strings.Trim(strings.TrimPrefix(cfg.Str("proxy_host"), "http://"), "[]")
+	proxy := &url.URL{Scheme: HTTP, Host: net.JoinHostPort(name, cfg.Str("proxy_port"))}
+	if cfg.Bool("proxy_username") {
+		proxy.User = url.UserPassword(cfg.Str("proxy_username"), cfg.Str("proxy_password"))
+	}
+	return proxy
 }

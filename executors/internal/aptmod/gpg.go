@@ -4,8 +4,6 @@ import (
 	"context"
 	"encoding/base64"
 	"errors"
-	"net"
-	"net/url"
 	"os"
 	"slices"
 	"strconv"
@@ -14,6 +12,7 @@ import (
 	"pinch/internal/host"
 	"pinch/internal/module"
 	"pinch/internal/pkgjob"
+	"pinch/internal/source"
 	"pinch/internal/value"
 )
 
@@ -74,13 +73,9 @@ func receiveKeys(ctx context.Context, env *module.Env, server string, ids []stri
 }
 
 func proxyEnvironment(env *module.Env, server string) []string {
-	cfg := env.Config
-	if cfg.Str("proxy_host") == "" || cfg.Int("proxy_port") == 0 || slices.Contains(cfg.Strings("no_proxy"), server) {
+	proxy := source.Proxy(env.Config)
+	if proxy == nil || slices.Contains(env.Config.Strings("no_proxy"), server) {
 		return nil
-	}
-	proxy := url.URL{Scheme: "http", Host: net.JoinHostPort(cfg.Str("proxy_host"), cfg.Str("proxy_port"))}
-	if cfg.Str("proxy_username") != "" {
-		proxy.User = url.UserPassword(cfg.Str("proxy_username"), cfg.Str("proxy_password"))
 	}
 	return []string{"http_proxy=" + proxy.String(), "https_proxy=" + proxy.String()}
 }

@@ -3,8 +3,6 @@ package pipmod
 import (
 	"cmp"
 	"context"
-	"net"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -46,15 +44,9 @@ type session struct {
 func (s session) configure(c *command, env *module.Env) {
 	c.option("--log", s.Log)
 	c.option("--timeout", s.Timeout)
-	setting := func(name string) string { return value.String(env.Config.Get(name)) }
-	has := func(name string) bool { return value.Truth(env.Config.Get(name)) }
 	if value.Truth(s.Proxy) {
 		c.url("--proxy", value.String(s.Proxy))
-	} else if s.Proxy != value.False && has("proxy_host") && has("proxy_port") {
-		proxy := url.URL{Scheme: "http", Host: net.JoinHostPort(setting("proxy_host"), setting("proxy_port"))}
-		if has("proxy_username") && has("proxy_password") {
-			proxy.User = url.UserPassword(setting("proxy_username"), setting("proxy_password"))
-		}
+	} else if proxy := source.Proxy(env.Config); proxy != nil && s.Proxy != value.False {
 		c.url("--proxy", proxy.String())
 	}
 }
