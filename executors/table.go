@@ -62,8 +62,6 @@ import (
 	"pinch/executors/internal/yummod"
 	"pinch/internal/git"
 	"pinch/internal/module"
-	"pinch/internal/procfs"
-	"pinch/internal/shadowutils"
 	"pinch/internal/systool"
 )
 
@@ -83,14 +81,14 @@ func portableTable() []module.Provider {
 		{Name: "cron", Funcs: cronmod.Funcs, Available: cronmod.Available},
 		{Name: "debconf", Funcs: debconfmod.Funcs, Available: debconfmod.Available, Files: []string{"debconfmod"}},
 		{Name: "defaults", Funcs: defaultsmod.Funcs},
-		{Name: "disk", Funcs: diskmod.Funcs, Available: procfs.Available},
+		{Name: "disk", Funcs: diskmod.Funcs, Available: systool.OnLinux},
 		{Name: "dnsutil", Funcs: dnsutilmod.Funcs},
 		{Name: "environ", Funcs: environmod.Funcs},
 		{Name: "event", Funcs: eventmod.Funcs},
 		{Name: "file", Funcs: filemod.Funcs},
 		{Name: "git", Funcs: gitmod.Funcs, Available: git.Available},
 		{Name: "grains", Funcs: grainsmod.Funcs},
-		{Name: "group", Funcs: groupmod.Funcs, Available: shadowutils.Available, Files: []string{"groupadd"}},
+		{Name: "group", Funcs: groupmod.Funcs, Available: systool.OnLinux, Files: []string{"groupadd"}},
 		{Name: "hashutil", Funcs: hashutilmod.Funcs},
 		{Name: "hosts", Funcs: hostsmod.Funcs},
 		{Name: "http", Funcs: httpmod.Funcs},
@@ -106,30 +104,30 @@ func portableTable() []module.Provider {
 		{Name: "match", Funcs: matchmod.Funcs},
 		{Name: "mine", Funcs: minemod.Funcs},
 		{Name: "mount", Funcs: mountmod.Funcs, Available: systool.OnLinux},
-		{Name: "network", Funcs: networkmod.Funcs, Available: procfs.Available},
+		{Name: "network", Funcs: networkmod.Funcs, Available: systool.OnLinux},
 		{Name: "pillar", Funcs: pillarmod.Funcs},
 		{Name: "pinch", Funcs: pinchmod.Funcs},
 		{Name: "pip", Funcs: pipmod.Funcs},
 		{Name: "pkg", Funcs: aptmod.Funcs, Available: aptmod.Available, Files: []string{"aptpkg"}},
 		{Name: "pkg", Funcs: yummod.Funcs, Available: yummod.Available, Files: []string{"yumpkg"}},
-		{Name: "ps", Funcs: psmod.Funcs, Available: procfs.Available},
+		{Name: "ps", Funcs: psmod.Funcs, Available: systool.OnLinux},
 		{Name: "publish", Funcs: publishmod.Funcs},
 		{Name: "random", Funcs: randommod.Funcs, Files: []string{"mod_random"}},
 		{Name: "saltutil", Funcs: saltutilmod.Funcs},
 		{Name: "schedule", Funcs: schedulemod.Funcs},
 		{Name: "service", Funcs: sysvmod.Funcs, Available: sysvmod.Available, Files: []string{"debian_service", "rh_service"}}, // first, for hosts where systemd is only installed
 		{Name: "service", Funcs: systemdmod.Funcs, Available: systemdmod.Available, Files: []string{"systemd_service"}},
-		{Name: "shadow", Funcs: shadowmod.Funcs, Available: shadowutils.Available, Files: []string{"linux_shadow"}},
+		{Name: "shadow", Funcs: shadowmod.Funcs, Available: systool.OnLinux, Files: []string{"linux_shadow"}},
 		{Name: "slsutil", Funcs: slsutilmod.Funcs},
 		{Name: "ssh", Funcs: sshmod.Funcs},
 		{Name: "state", Funcs: statemod.Funcs},
-		{Name: "status", Funcs: statusmod.Funcs, Available: procfs.Available},
+		{Name: "status", Funcs: statusmod.Funcs, Available: systool.OnLinux},
 		{Name: "sys", Funcs: sysmod.Funcs, Files: []string{"sysmod"}},
 		{Name: "sysctl", Funcs: sysctlmod.Funcs, Available: systool.OnLinux, Files: []string{"linux_sysctl"}},
-		{Name: "system", Funcs: systemmod.Funcs, Available: procfs.Available},
+		{Name: "system", Funcs: systemmod.Funcs, Available: systool.OnLinux},
 		{Name: "test", Funcs: testmod.Funcs},
 		{Name: "timezone", Funcs: timezonemod.Funcs, Available: systool.OnLinux},
-		{Name: "user", Funcs: usermod.Funcs, Available: shadowutils.Available, Files: []string{"useradd"}},
+		{Name: "user", Funcs: usermod.Funcs, Available: systool.OnLinux, Files: []string{"useradd"}},
 		{Name: "virtualenv", Funcs: virtualenvmod.Funcs, Files: []string{"virtualenv_mod"}},
 	}
 }

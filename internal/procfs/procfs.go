@@ -2,22 +2,10 @@
 package procfs
 
 import (
-	"errors"
 	"os"
-	"runtime"
 	"strconv"
 	"strings"
-
-	"pinch/internal/module"
 )
-
-// Available fails on a system other than Linux.
-func Available(*module.Env) error {
-	if runtime.GOOS != "linux" {
-		return errors.New("it is supported only on Linux")
-	}
-	return nil
-}
 
 // Read returns the text of a file under /proc, such as "net/dev".
 func Read(name string) (string, error) {

@@ -2,5 +2,9 @@
 
 package procfs
 
+import (
+	"errors"
+)
+
 // SpaceAt measures the file system that holds path.
-func SpaceAt(string) (Space, error) { return Space{}, Available(nil) }
+func SpaceAt(string) (Space, error) { return Space{}, errors.ErrUnsupported }

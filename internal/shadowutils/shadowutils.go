@@ -6,19 +6,10 @@ import (
 	"context"
 	"errors"
 	"io"
-	"runtime"
 
 	"pinch/internal/host"
 	"pinch/internal/module"
 )
-
-// Available says why the modules cannot work on this host.
-func Available(*module.Env) error {
-	if runtime.GOOS != "linux" {
-		return errors.New("accounts can be managed only on Linux")
-	}
-	return nil
-}
 
 // System is the host's accounts, or those under another root.
 type System struct {
