@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
-	"strings"
 
 	"pinch/internal/host"
 	"pinch/internal/module"
@@ -64,35 +63,4 @@ func Probe(ctx context.Context, env *module.Env, argv ...string) (host.Output, e
 // Text runs a tool through cmd.run, and returns both of its streams.
 func Text(ctx context.Context, env *module.Env, argv ...string) (string, error) {
 	return CallText(ctx, env, "cmd.run", argv, module.Kw("python_shell", false))
-}
-
-// CallText calls a function that returns text. Any other answer, such as False, gives "".
-func CallText(ctx context.Context, env *module.Env, function string, args ...any) (string, error) {
-	ret, err := env.Call(ctx, function, args...)
-	text, _ := ret.(value.Str)
-	return string(text), err
-}
-
-// CallTrue reports whether a function returns True itself, since many return the text of an error in place of False.
-func CallTrue(ctx context.Context, env *module.Env, function string, args ...any) (bool, error) {
-	ret, err := env.Call(ctx, function, args...)
-	return ret == value.Bool(true), err
-}
-
-// CallDict calls a function that returns a dict. Any other answer reads as an empty one.
-func CallDict(ctx context.Context, env *module.Env, function string, args ...any) (*value.Dict, error) {
-	ret, err := env.Call(ctx, function, args...)
-	dict, _ := ret.(*value.Dict)
-	return dict, err
-}
-
-// MountOptions reads options that are given as a list, or as text with commas.
-func MountOptions(options value.Value) []string {
-	if text, ok := options.(value.Str); ok && text != "" {
-		return strings.Split(string(text), ",")
-	}
-	if !value.Truth(options) {
-		return nil
-	}
-	return value.Strings(options)
 }
