@@ -5,6 +5,8 @@ import (
 	"os"
 	"strconv"
 	"strings"
+
+	"pinch/internal/systool"
 )
 
 // Read returns the text of a file under /proc, such as "net/dev".
@@ -88,11 +90,10 @@ type Mount struct{ Device, Path, Type, Options string }
 // Mounts lists the file systems that this process sees.
 func Mounts() ([]Mount, error) {
 	text, err := Read("self/mounts")
-	unescape := strings.NewReplacer(`\040`, " ", `\011`, "\t", `\012`, "\n", `\134`, `\`, `\043`, "#").Replace
 	var mounts []Mount
 	for line := range strings.Lines(text) {
 		row := Row(strings.Split(line, " ")) // the device may be empty
-		mounts = append(mounts, Mount{unescape(row[0]), unescape(row.Word(1)), row.Word(2), row.Word(3)})
+		mounts = append(mounts, Mount{systool.Unescape(row[0]), systool.Unescape(row.Word(1)), row.Word(2), row.Word(3)})
 	}
 	return mounts, err
 }

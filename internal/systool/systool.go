@@ -55,6 +55,15 @@ func RunWith(ctx context.Context, env *module.Env, options module.Kwargs, argv .
 	return host.Output{Stdout: out.GetStr("stdout"), Stderr: out.GetStr("stderr"), Code: int(code)}, err
 }
 
+// RunInstalled is Run with Salt's error for a program that is missing.
+func RunInstalled(ctx context.Context, env *module.Env, program string, args ...string) (host.Output, error) {
+	path := host.Which(program)
+	if path == "" {
+		return host.Output{}, module.Errorf("Command '%s' cannot be found", program)
+	}
+	return Run(ctx, env, append([]string{path}, args...)...)
+}
+
 // Probe is Run for a question, whose failure is an answer and so is neither logged nor the job's.
 func Probe(ctx context.Context, env *module.Env, argv ...string) (host.Output, error) {
 	return RunWith(ctx, env, module.Kw("ignore_retcode", true), argv...)

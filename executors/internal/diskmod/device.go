@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"pinch/internal/host"
 	"pinch/internal/module"
+	"pinch/internal/systool"
 	"pinch/internal/value"
 )
 
@@ -46,18 +46,7 @@ func blkid(ctx context.Context, env *module.Env, a blkidArgs) (value.Value, erro
 		argv = append(argv, "-t", a.Token)
 	}
 	out, _, err := run(ctx, env, argv...)
-	tag := regexp.MustCompile(`(\w+)="((?:[^"\\]|\\.)*)"`)
-	unescape := strings.NewReplacer(`\"`, `"`, `\\`, `\`)
-	devices := value.NewDict()
-	for line := range strings.Lines(out) {
-		device, rest, _ := strings.Cut(line, ": ")
-		tags := value.NewDict()
-		for _, match := range tag.FindAllStringSubmatch(rest, -1) {
-			tags.Set(match[1], unescape.Replace(match[2]))
-		}
-		devices.Set(device, tags)
-	}
-	return devices, err
+	return systool.ParseBlkid(out), err
 }
 
 type deviceArgs struct {

@@ -14,6 +14,7 @@ import (
 	"pinch/internal/host"
 	"pinch/internal/module"
 	"pinch/internal/pkgjob"
+	"pinch/internal/systool"
 	"pinch/internal/value"
 	"pinch/pkgmgr"
 )
@@ -63,9 +64,7 @@ type unpurgeArgs struct {
 // unpurge takes back the mark for purging from installed packages.
 func unpurge(ctx context.Context, env *module.Env, a unpurgeArgs) (value.Value, error) {
 	marked := func() (*value.Dict, error) {
-		list, err := env.Call(ctx, "pkg.list_pkgs", module.Kw("purge_desired", true))
-		d, _ := list.(*value.Dict)
-		return d, err
+		return systool.CallDict(ctx, env, "pkg.list_pkgs", module.Kw("purge_desired", true))
 	}
 	before, err := marked()
 	if err == nil {

@@ -28,14 +28,6 @@ func Funcs() []module.Func {
 	}
 }
 
-func run(ctx context.Context, env *module.Env, program string, args ...string) (host.Output, error) {
-	found := host.Which(program)
-	if found == "" {
-		return host.Output{}, module.Errorf("Command '%s' cannot be found", program)
-	}
-	return systool.Run(ctx, env, append([]string{found}, args...)...)
-}
-
 func sortedSet(names []string) []string {
 	slices.Sort(names)
 	return slices.Compact(names)
@@ -73,7 +65,7 @@ func checkAvailable(_ context.Context, env *module.Env, a modArgs) (value.Value,
 }
 
 func loadedRows(ctx context.Context, env *module.Env) ([][]string, error) {
-	out, err := run(ctx, env, "lsmod")
+	out, err := systool.RunInstalled(ctx, env, "lsmod")
 	var rows [][]string
 	for line := range strings.Lines(out.Stdout) {
 		if row := strings.Fields(line); len(row) > 2 && row[0] != "Module" {
@@ -149,7 +141,7 @@ func load(ctx context.Context, env *module.Env, a loadArgs) (value.Value, error)
 	if err != nil {
 		return nil, err
 	}
-	if out, err := run(ctx, env, "modprobe", words...); err != nil || out.Code != 0 {
+	if out, err := systool.RunInstalled(ctx, env, "modprobe", words...); err != nil || out.Code != 0 {
 		return value.Str("Error loading module " + a.Mod + ": " + out.Stderr), err
 	}
 	after, err := loadedNames(ctx, env)
@@ -179,7 +171,7 @@ func remove(ctx context.Context, env *module.Env, a removeArgs) (value.Value, er
 	name := words[0]
 	unlist := a.Persist && slices.Contains(persistedNames(env), name)
 	if !unlist || slices.Contains(before, strings.ReplaceAll(name, "-", "_")) {
-		if out, err := run(ctx, env, "rmmod", words...); err != nil || out.Code != 0 {
+		if out, err := systool.RunInstalled(ctx, env, "rmmod", words...); err != nil || out.Code != 0 {
 			return value.Str("Error removing module " + a.Mod + ": " + out.Stderr), err
 		}
 	}

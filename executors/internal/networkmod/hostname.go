@@ -3,8 +3,6 @@ package networkmod
 import (
 	"cmp"
 	"context"
-	"errors"
-	"io/fs"
 	"os"
 	"regexp"
 	"strings"
@@ -12,6 +10,7 @@ import (
 	"pinch/internal/host"
 	"pinch/internal/module"
 	"pinch/internal/netinfo"
+	"pinch/internal/systool"
 	"pinch/internal/value"
 )
 
@@ -99,21 +98,11 @@ func renameSetting(line, name string) string {
 	if strings.IndexAny(old, `"'`) == 0 {
 		quote = old[:1]
 	}
-	return "HOSTNAME=" + quote + name + quote + "\n"
+	return "HOSTNAME=" + quote + name + quote
 }
 
 // rewrite passes each line of a file, if there is one, through edit.
 func rewrite(path string, edit func(line string) string) error {
-	old, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	var text strings.Builder
-	for line := range strings.Lines(string(old)) {
-		text.WriteString(edit(line))
-	}
-	if err != nil || text.String() == string(old) {
-		return err
-	}
-	return host.WriteFile(path, []byte(text.String()), host.WriteOptions{FollowSymlinks: true})
+	_, err := systool.Edit(path, func(text string) string { return systool.MapLines(text, edit) })
+	return err
 }

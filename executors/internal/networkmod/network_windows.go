@@ -2,7 +2,6 @@ package networkmod
 
 import (
 	"context"
-	"net/netip"
 	"slices"
 	"strconv"
 	"strings"
@@ -78,11 +77,7 @@ func describeAdapter(a netinfo.Adapter) *value.Dict {
 			v6 = append(v6, value.DictOf("address", ip.String(), "gateway", gateway(netinfo.IPv6), "prefixlen", addr.Prefix.Bits(), "index", a.Index6, "mtu", a.MTU))
 			continue
 		}
-		broadcast := ip.As4()
-		for i, bits := range mask.As4() {
-			broadcast[i] |= ^bits
-		}
-		v4 = append(v4, value.DictOf("address", ip.String(), "apipa_active", ip.IsLinkLocalUnicast(), "broadcast", netip.AddrFrom4(broadcast).String(),
+		v4 = append(v4, value.DictOf("address", ip.String(), "apipa_active", ip.IsLinkLocalUnicast(), "broadcast", lastAddr(addr.Prefix).String(),
 			"dhcp_enabled", a.DHCP, "index", a.Index4, "gateway", gateway(netinfo.IPv4), "mtu", a.MTU, "netmask", mask.String(),
 			"forwarding_enabled", forwards(a), "wins_enabled", a.WINS))
 	}

@@ -14,6 +14,7 @@ import (
 	"pinch/internal/module"
 	"pinch/internal/pep440"
 	"pinch/internal/pypath"
+	"pinch/internal/systool"
 	"pinch/internal/value"
 )
 
@@ -148,10 +149,8 @@ func (c *command) run(ctx context.Context, env *module.Env) (*value.Dict, error)
 	if c.Cwd != "" {
 		c.keywords.Set("cwd", c.Cwd)
 	}
-	ret, err := env.Call(ctx, "cmd.run_all", slices.Concat(program, c.args), module.Kwargs{Dict: c.keywords},
+	return systool.CallDict(ctx, env, "cmd.run_all", slices.Concat(program, c.args), module.Kwargs{Dict: c.keywords},
 		module.Kw("env", c.variables, "python_shell", false))
-	result, _ := ret.(*value.Dict)
-	return result, err
 }
 
 // output is run for a question, which must succeed.

@@ -18,7 +18,7 @@ import (
 
 // WindowsFuncs lists the module's functions on Windows, where most answer in another form.
 func WindowsFuncs() []module.Func {
-	portable := slices.DeleteFunc(Funcs(), func(f module.Func) bool { return f.Name != "time" && f.Name != "ping_master" })
+	portable := slices.DeleteFunc(Funcs(), func(f module.Func) bool { return f.Name != "time" })
 	return append(portable,
 		module.Def("cpuload", windowsCPULoad),
 		module.Def("cpustats", windowsCPUStats),

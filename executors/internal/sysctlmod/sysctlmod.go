@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"pinch/internal/host"
 	"pinch/internal/module"
 	"pinch/internal/systool"
 	"pinch/internal/textedit"
@@ -27,14 +26,6 @@ func Funcs() []module.Func {
 		module.Def("persist", persist),
 		module.Def("show", show),
 	}
-}
-
-func sysctl(ctx context.Context, env *module.Env, args ...string) (host.Output, error) {
-	program := host.Which("sysctl")
-	if program == "" {
-		return host.Output{}, module.Errorf("Command 'sysctl' cannot be found")
-	}
-	return systool.Run(ctx, env, append([]string{program}, args...)...)
 }
 
 // defaultConfig returns the file that sysctl.persist writes to unless it is given another.
@@ -57,7 +48,7 @@ type showArgs struct {
 func show(ctx context.Context, env *module.Env, a showArgs) (value.Value, error) {
 	settings := value.NewDict()
 	if !value.Truth(a.ConfigFile) {
-		out, err := sysctl(ctx, env, "-a")
+		out, err := systool.RunInstalled(ctx, env, "sysctl", "-a")
 		for line := range strings.SplitSeq(out.Stdout, "\n") {
 			if name, setting, ok := strings.Cut(line, " = "); ok {
 				settings.Set(name, setting)
@@ -93,7 +84,7 @@ type getArgs struct {
 
 // get returns the current value of a kernel parameter, or what sysctl says against the name.
 func get(ctx context.Context, env *module.Env, a getArgs) (value.Value, error) {
-	out, err := sysctl(ctx, env, "-n", "--", a.Name)
+	out, err := systool.RunInstalled(ctx, env, "sysctl", "-n", "--", a.Name)
 	return value.Str(cmp.Or(out.Stdout, out.Stderr)), err
 }
 
@@ -108,7 +99,7 @@ func assign(ctx context.Context, env *module.Env, a assignArgs) (value.Value, er
 		return nil, module.Errorf("sysctl %s does not exist", a.Name)
 	}
 	wanted := value.String(a.Value)
-	out, err := sysctl(ctx, env, "-w", a.Name+"="+wanted)
+	out, err := systool.RunInstalled(ctx, env, "sysctl", "-w", a.Name+"="+wanted)
 	if err != nil {
 		return nil, err
 	}

@@ -2,19 +2,18 @@ package systemmod
 
 import (
 	"context"
-	"errors"
-	"io/fs"
 	"os"
 	"strings"
 
 	"pinch/internal/host"
 	"pinch/internal/module"
+	"pinch/internal/systool"
 	"pinch/internal/value"
 )
 
 const (
 	machineInfo = "/etc/machine-info"
-	descSetting = "PRETTY_HOSTNAME="
+	descKey     = "PRETTY_HOSTNAME"
 )
 
 // getComputerName returns the host name.
@@ -41,7 +40,7 @@ func getComputerDesc(ctx context.Context, _ *module.Env, _ module.NoArgs) (value
 	text, _ := os.ReadFile(machineInfo)
 	var desc value.Value = value.False
 	for line := range strings.Lines(string(text)) {
-		if setting, ok := strings.CutPrefix(strings.TrimSpace(line), descSetting); ok {
+		if setting, ok := strings.CutPrefix(strings.TrimSpace(line), descKey+"="); ok {
 			if last := len(setting) - 1; last > 0 && setting[0] == setting[last] && strings.ContainsAny(setting[:1], `"'`) {
 				setting = setting[1:last]
 			}
@@ -62,26 +61,11 @@ func setComputerDesc(ctx context.Context, env *module.Env, a descArgs) (value.Va
 	if host.Which("hostnamectl") != "" {
 		_, err = host.Tool(ctx, "hostnamectl", "set-hostname", "--pretty", "--", desc)
 	} else {
-		err = storeDesc(desc)
+		// Shell scripts source this file.
+		err = systool.ChangeSetting(machineInfo, descKey, `"`+strings.NewReplacer("$", `\$`, "`", "\\`").Replace(desc)+`"`, true)
 	}
 	if err != nil {
 		env.Log.Error("Cannot set the description", "error", err)
 	}
 	return value.Bool(err == nil), nil
-}
-
-func storeDesc(desc string) error {
-	old, err := os.ReadFile(machineInfo)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	var text strings.Builder
-	for line := range strings.Lines(string(old)) {
-		if !strings.HasPrefix(strings.TrimSpace(line), descSetting) {
-			text.WriteString(strings.TrimSuffix(line, "\n") + "\n")
-		}
-	}
-	// Shell scripts source this file.
-	text.WriteString(descSetting + `"` + strings.NewReplacer("$", `\$`, "`", "\\`").Replace(desc) + "\"\n")
-	return host.WriteFile(machineInfo, []byte(text.String()), host.WriteOptions{FollowSymlinks: true})
 }

@@ -5,13 +5,12 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/rand"
-	"errors"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 
+	"pinch/internal/fileops"
 	"pinch/internal/host"
 	"pinch/internal/module"
 	"pinch/internal/systool"
@@ -109,7 +108,7 @@ func setZone(ctx context.Context, env *module.Env, a zoneArgs) (value.Value, err
 			return nil, err
 		}
 	}
-	if err := relink(zonePath, localtime); err != nil {
+	if err := fileops.Symlink(zonePath, localtime); err != nil {
 		return nil, err
 	}
 	var err error
@@ -122,18 +121,6 @@ func setZone(ctx context.Context, env *module.Env, a zoneArgs) (value.Value, err
 		err = host.WriteFile(debianZone, []byte(a.Timezone+"\n"), host.WriteOptions{FollowSymlinks: true})
 	}
 	return value.Bool(true), err
-}
-
-// relink replaces a link with no moment at which it is missing.
-func relink(target, link string) error {
-	temp := link + "." + rand.Text()
-	if err := os.Symlink(target, temp); err != nil {
-		return err
-	}
-	if err := os.Rename(temp, link); err != nil {
-		return errors.Join(err, os.Remove(temp))
-	}
-	return nil
 }
 
 // zoneCompare reports whether the host is in a zone. If the host's zone has no known name, their rules are compared.

@@ -11,6 +11,7 @@ import (
 	"pinch/internal/host"
 	"pinch/internal/module"
 	"pinch/internal/pypath"
+	"pinch/internal/systool"
 	"pinch/internal/value"
 )
 
@@ -71,9 +72,7 @@ func create(ctx context.Context, env *module.Env, a createArgs) (value.Value, er
 }
 
 func (a createArgs) run(ctx context.Context, env *module.Env, argv ...string) (*value.Dict, error) {
-	ret, err := env.Call(ctx, "cmd.run_all", argv, module.Kwargs{Dict: a.Kwargs}, module.Kw("runas", a.User, "python_shell", false))
-	result, _ := ret.(*value.Dict)
-	return result, err
+	return systool.CallDict(ctx, env, "cmd.run_all", argv, module.Kwargs{Dict: a.Kwargs}, module.Kw("runas", a.User, "python_shell", false))
 }
 
 func (a createArgs) unsupported(option string) error {

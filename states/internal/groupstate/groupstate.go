@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"pinch/internal/module"
+	"pinch/internal/systool"
 	"pinch/internal/value"
 )
 
@@ -25,9 +26,7 @@ func lookUp(ctx context.Context, env *module.Env, name string, local bool) (*val
 	if local && hasLocalFile {
 		kwargs = module.Kw("root", "/")
 	}
-	ret, err := env.Call(ctx, "group.info", name, kwargs)
-	info, _ := ret.(*value.Dict)
-	return info, err
+	return systool.CallDict(ctx, env, "group.info", name, kwargs)
 }
 
 type presentArgs struct {

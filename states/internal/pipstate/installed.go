@@ -10,6 +10,7 @@ import (
 
 	"pinch/internal/module"
 	"pinch/internal/pep440"
+	"pinch/internal/systool"
 	"pinch/internal/value"
 )
 
@@ -105,7 +106,7 @@ func parse(texts []string) (packages []wanted, mistakes []string) {
 
 // survey returns the packages that pip must be run for, and a line for each of the others.
 func (a installedArgs) survey(ctx context.Context, env *module.Env, packages []wanted) (missing []wanted, comments string, err error) {
-	present, err := callForDict(ctx, env, "pip.list", module.Kwargs{Dict: a.Kwargs}, a.place())
+	present, err := systool.CallDict(ctx, env, "pip.list", module.Kwargs{Dict: a.Kwargs}, a.place())
 	if err != nil {
 		return nil, "", err
 	}
@@ -147,7 +148,7 @@ func (a installedArgs) bestVersion(ctx context.Context, env *module.Env, pkg wan
 }
 
 func (a installedArgs) install(ctx context.Context, env *module.Env, texts []string) (*value.Dict, error) {
-	return callForDict(ctx, env, "pip.install", texts, module.Kwargs{Dict: a.Kwargs}, a.place(), a.options(),
+	return systool.CallDict(ctx, env, "pip.install", texts, module.Kwargs{Dict: a.Kwargs}, a.place(), a.options(),
 		module.Kw("saltenv", env.DefaultSaltenv(), "disable_version_check", true))
 }
 
@@ -160,7 +161,7 @@ func (a installedArgs) installPackages(ctx context.Context, env *module.Env, mis
 	if err != nil || complaint(result) != "" {
 		return module.Failedf("Failed to install packages: %s. %s", strings.Join(shown, ", "), complaint(result)), err
 	}
-	present, err := callForDict(ctx, env, "pip.list", module.Kwargs{Dict: a.Kwargs}, a.place())
+	present, err := systool.CallDict(ctx, env, "pip.list", module.Kwargs{Dict: a.Kwargs}, a.place())
 	changes := value.NewDict()
 	for i, pkg := range missing {
 		switch {

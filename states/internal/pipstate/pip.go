@@ -6,6 +6,7 @@ import (
 
 	"pinch/internal/module"
 	"pinch/internal/pep440"
+	"pinch/internal/systool"
 	"pinch/internal/value"
 )
 
@@ -16,12 +17,6 @@ func Funcs() []module.Func {
 		module.DefState("removed", removed),
 		module.DefState("uptodate", uptodate),
 	}
-}
-
-func callForDict(ctx context.Context, env *module.Env, function string, args ...any) (*value.Dict, error) {
-	ret, err := env.Call(ctx, function, args...)
-	result, _ := ret.(*value.Dict)
-	return result, err
 }
 
 // complaint returns what a failed pip.install or pip.uninstall said, or "" if it worked.
@@ -50,7 +45,7 @@ type removedArgs struct {
 // removed makes sure that a Python package is not installed.
 func removed(ctx context.Context, env *module.Env, a removedArgs) (module.Result, error) {
 	place := module.Kw("bin_env", a.BinEnv, "user", a.User, "cwd", a.Cwd)
-	packages, err := callForDict(ctx, env, "pip.list", place)
+	packages, err := systool.CallDict(ctx, env, "pip.list", place)
 	switch {
 	case err != nil:
 		return module.Failedf("Error uninstalling '%s': %v", a.Name, err), nil
@@ -59,7 +54,7 @@ func removed(ctx context.Context, env *module.Env, a removedArgs) (module.Result
 	case env.Test:
 		return module.Pending("Package "+a.Name+" is set to be removed", nil), nil
 	}
-	result, err := callForDict(ctx, env, "pip.uninstall", a.Name, a.Requirements, place,
+	result, err := systool.CallDict(ctx, env, "pip.uninstall", a.Name, a.Requirements, place,
 		module.Kw("log", a.Log, "proxy", a.Proxy, "timeout", a.Timeout, "saltenv", env.DefaultSaltenv()))
 	if err != nil || complaint(result) != "" {
 		return module.Failed("Could not remove package. " + complaint(result)), err
@@ -77,7 +72,7 @@ type uptodateArgs struct {
 
 // uptodate brings every Python package of an environment to its latest version.
 func uptodate(ctx context.Context, env *module.Env, a uptodateArgs) (module.Result, error) {
-	outdated, err := callForDict(ctx, env, "pip.list_upgrades", a.BinEnv, a.User, a.Cwd)
+	outdated, err := systool.CallDict(ctx, env, "pip.list_upgrades", a.BinEnv, a.User, a.Cwd)
 	switch {
 	case err != nil:
 		return module.Failedf("%v", err), nil
@@ -86,7 +81,7 @@ func uptodate(ctx context.Context, env *module.Env, a uptodateArgs) (module.Resu
 	case env.Test:
 		return module.Pending("System update will be performed", nil), nil
 	}
-	upgrade, err := callForDict(ctx, env, "pip.upgrade", a.BinEnv, a.User, a.Cwd)
+	upgrade, err := systool.CallDict(ctx, env, "pip.upgrade", a.BinEnv, a.User, a.Cwd)
 	if err != nil || !upgrade.GetBool("result") {
 		return module.Failed(upgrade.GetStr("comment")).WithChanges(upgrade.GetDict("changes")), err
 	}

@@ -10,6 +10,7 @@ import (
 	"pinch/internal/aptsource"
 	"pinch/internal/module"
 	"pinch/internal/pkgjob"
+	"pinch/internal/systool"
 	"pinch/internal/value"
 )
 
@@ -51,9 +52,7 @@ func (s shorthands) repo(env *module.Env, name string) string {
 }
 
 func getRepo(ctx context.Context, env *module.Env, repo string, kwargs *value.Dict) (*value.Dict, error) {
-	answer, err := env.Call(ctx, "pkg.get_repo", repo, module.Kwargs{Dict: kwargs})
-	settings, _ := answer.(*value.Dict)
-	return settings, err
+	return systool.CallDict(ctx, env, "pkg.get_repo", repo, module.Kwargs{Dict: kwargs})
 }
 
 type absentArgs struct {

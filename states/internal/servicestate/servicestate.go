@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"pinch/internal/module"
+	"pinch/internal/poll"
 	"pinch/internal/value"
 )
 
@@ -89,12 +89,7 @@ func pause(ctx context.Context, delay value.Value) error {
 	if err != nil {
 		return fmt.Errorf("init_delay must be a number of seconds, not %s", value.Repr(delay))
 	}
-	select {
-	case <-time.After(time.Duration(seconds * float64(time.Second))):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	return poll.Sleep(ctx, seconds)
 }
 
 // lines joins the texts that are not empty.

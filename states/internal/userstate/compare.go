@@ -2,11 +2,11 @@ package userstate
 
 import (
 	"context"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
 
+	"pinch/internal/pypath"
 	"pinch/internal/value"
 )
 
@@ -31,7 +31,7 @@ func (u *account) differences(ctx context.Context, now snapshot) *value.Dict {
 	if needed.Has("home") {
 		home = needed.GetStr("home")
 	}
-	if u.Createhome && !isDir(home) {
+	if u.Createhome && !pypath.IsDir(home) {
 		needed.Set("homeDoesNotExist", home)
 	}
 	differs("shell", u.Shell)
@@ -130,9 +130,4 @@ func numberOrText(text string) value.Value {
 		return value.Int(number)
 	}
 	return value.Str(text)
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }

@@ -11,11 +11,7 @@ import (
 
 func (u *account) create(ctx context.Context) (module.Result, error) {
 	if u.env.Test {
-		comment := fmt.Sprintf("User %s set to be added", u.Name)
-		if len(u.missingGroups) > 0 {
-			comment += fmt.Sprintf(" (pending groups: %s)", strings.Join(u.missingGroups, ","))
-		}
-		return module.Pending(comment, nil), nil
+		return module.Pending(u.forecastNew(), nil), nil
 	}
 	added, err := u.env.Call(ctx, "user.add", u.Name, module.Kwargs{Dict: u.details()}, module.Kw(
 		"uid", u.UID, "gid", u.GID, "groups", u.groups, "home", givenOrNone(u.Home), "shell", givenOrNone(u.Shell),
@@ -43,6 +39,14 @@ func (u *account) create(ctx context.Context) (module.Result, error) {
 		return module.Failedf("User %s created but failed to %s", u.Name, failure).WithChanges(changes), nil
 	}
 	return module.Changed(fmt.Sprintf("New user %s created", u.Name), changes), nil
+}
+
+func (u *account) forecastNew() string {
+	comment := fmt.Sprintf("User %s set to be added", u.Name)
+	if len(u.missingGroups) > 0 {
+		comment += fmt.Sprintf(" (pending groups: %s)", strings.Join(u.missingGroups, ","))
+	}
+	return comment
 }
 
 // givenOrNone reads False and "", which templates often give for "not set", as None.

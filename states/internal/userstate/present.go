@@ -7,6 +7,7 @@ import (
 
 	"pinch/internal/module"
 	"pinch/internal/pwhash"
+	"pinch/internal/systool"
 	"pinch/internal/value"
 )
 
@@ -70,7 +71,7 @@ type snapshot struct{ user, shadow *value.Dict }
 
 func (u *account) look(ctx context.Context) (now snapshot, err error) {
 	if now.user, err = lookUp(ctx, u.env, u.Name, u.Local); err == nil {
-		now.shadow, err = callForDict(ctx, u.env, "shadow.info", u.Name)
+		now.shadow, err = systool.CallDict(ctx, u.env, "shadow.info", u.Name)
 	}
 	return now, err
 }

@@ -103,11 +103,7 @@ func (u *windowsUser) readArguments() error {
 
 func (u *windowsUser) add(ctx context.Context) (module.Result, error) {
 	if u.env.Test {
-		comment := fmt.Sprintf("User %s set to be added", u.Name)
-		if len(u.missingGroups) > 0 {
-			comment += fmt.Sprintf(" (pending groups: %s)", strings.Join(u.missingGroups, ","))
-		}
-		return module.Pending(comment, nil), nil
+		return module.Pending(u.forecastNew(), nil), nil
 	}
 	added, err := systool.CallTrue(ctx, u.env, "user.add", u.Name, u.password, u.Fullname, u.WinDescription, u.groups, u.Home,
 		u.WinHomedrive, u.WinProfile, u.WinLogonscript)
@@ -173,14 +169,7 @@ func (u *windowsUser) adjust(ctx context.Context, before *value.Dict) (module.Re
 	case needed.Len() == 0:
 		return module.Unchanged(fmt.Sprintf("User %s is present and up to date", u.Name)), err
 	case u.env.Test:
-		comment := "The following user attributes are set to be changed:\n"
-		for key, wanted := range needed.Fields() {
-			comment += key + ": " + value.String(wanted) + "\n"
-		}
-		if len(u.missingGroups) > 0 {
-			comment += "groups (pending creation): " + strings.Join(u.missingGroups, ",") + "\n"
-		}
-		return module.Pending(comment, nil), nil
+		return module.Pending(u.forecast(needed), nil), nil
 	}
 
 	result := module.Changed("Updated user "+u.Name, value.NewDict())

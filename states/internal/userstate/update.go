@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"pinch/internal/module"
+	"pinch/internal/pypath"
 	"pinch/internal/value"
 )
 
@@ -87,7 +88,7 @@ func (u *account) apply(ctx context.Context, needed *value.Dict) (err error) {
 	}
 	call(needed.Has("groups"), "user.chgroups", needed.Get("groups"), !u.RemoveGroups)
 
-	if home := needed.GetStr("homeDoesNotExist"); err == nil && home != "" && !isDir(home) {
+	if home := needed.GetStr("homeDoesNotExist"); err == nil && home != "" && !pypath.IsDir(home) {
 		return u.makeHome(ctx, home)
 	}
 	return err

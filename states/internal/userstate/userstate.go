@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"pinch/internal/module"
+	"pinch/internal/systool"
 	"pinch/internal/value"
 )
 
@@ -20,15 +21,9 @@ func Funcs() []module.Func {
 // lookUp returns user.info, from the local file alone if local is set.
 func lookUp(ctx context.Context, env *module.Env, name string, local bool) (*value.Dict, error) {
 	if local {
-		return callForDict(ctx, env, "user.info", name, module.Kw("root", "/"))
+		return systool.CallDict(ctx, env, "user.info", name, module.Kw("root", "/"))
 	}
-	return callForDict(ctx, env, "user.info", name)
-}
-
-func callForDict(ctx context.Context, env *module.Env, function string, args ...any) (*value.Dict, error) {
-	ret, err := env.Call(ctx, function, args...)
-	dict, _ := ret.(*value.Dict)
-	return dict, err
+	return systool.CallDict(ctx, env, "user.info", name)
 }
 
 // sortOutGroups tells the groups that exist from those that do not.
