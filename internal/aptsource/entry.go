@@ -22,8 +22,8 @@ type Entry struct {
 	options []string
 }
 
-// IsStanza reports whether e is in deb822 form.
-func (e *Entry) IsStanza() bool { return strings.HasSuffix(e.File, ".sources") }
+// isStanza reports whether e is in deb822 form.
+func (e *Entry) isStanza() bool { return strings.HasSuffix(e.File, ".sources") }
 
 // ParseLine reads a one-line entry, which may be commented out. It returns nil for any other line.
 func ParseLine(line string) *Entry {
@@ -79,7 +79,7 @@ func (e *Entry) Line() string {
 		words = append(words, "["+strings.Join(options, " ")+"]")
 	}
 	words = slices.Concat(words, e.URIs[:1], e.Suites[:1], e.Components)
-	if e.Comment != "" && !e.IsStanza() {
+	if e.Comment != "" && !e.isStanza() {
 		words = append(words, "#"+e.Comment)
 	}
 	return strings.Join(words, " ")
@@ -159,7 +159,7 @@ func (e *Entry) record(kind, uri, suite string) *value.Dict {
 	one := *e
 	one.Types, one.URIs, one.Suites = []string{kind}, []string{uri}, []string{suite}
 	var signedBy value.Value = value.Str(e.SignedBy)
-	if e.SignedBy == "" && e.IsStanza() {
+	if e.SignedBy == "" && e.isStanza() {
 		signedBy = value.None
 	}
 	return value.DictOf("file", e.File, "comps", e.Components, "disabled", e.Disabled, "enabled", !e.Disabled,

@@ -106,7 +106,7 @@ func (f *file) text() string {
 	return text.String()
 }
 
-// Entries returns every entry, the disabled ones too. To change one, use Replace.
+// Entries returns every entry, the disabled ones too. The caller must not change them.
 func (l *List) Entries() []*Entry {
 	var entries []*Entry
 	for _, f := range l.files {
@@ -160,7 +160,7 @@ func (l *List) add(e *Entry) error {
 	}
 	before := f.text()
 	gap, text := terminated(before)[len(before):], e.Line()+"\n"
-	if e.IsStanza() {
+	if e.isStanza() {
 		gap += wordIf(before != "" && !strings.HasSuffix(before, "\n\n"), "\n")
 		text = editStanza("", &Entry{}, e)
 	}
@@ -174,11 +174,11 @@ func (l *List) replace(old, now *Entry) {
 		i := slices.IndexFunc(f.parts, func(p *part) bool { return p.entry == old })
 		switch {
 		case i < 0:
-		case now == nil && old.IsStanza():
+		case now == nil && old.isStanza():
 			f.parts = slices.Delete(f.parts, i, min(i+2, len(f.parts))) // with the blank line after it
 		case now == nil:
 			f.parts = slices.Delete(f.parts, i, i+1)
-		case old.IsStanza():
+		case old.isStanza():
 			f.parts[i] = &part{editStanza(f.parts[i].text, old, now), now}
 		case old.Line() != now.Line():
 			f.parts[i] = &part{now.Line() + "\n", now}

@@ -70,15 +70,15 @@ func (l *List) Apply(line *Entry, s Settings) (Edit, error) {
 	if edit.Old == nil {
 		fresh := *line
 		fresh.File = s.File
-		edit.New, edit.Changed = s.onto(fresh, fresh.IsStanza()), true
+		edit.New, edit.Changed = s.onto(fresh, fresh.isStanza()), true
 		if err := l.add(edit.New); err != nil {
 			return edit, err
 		}
 	} else {
-		edit.New = s.onto(edit.Old.updatedBy(line), edit.Old.IsStanza())
+		edit.New = s.onto(edit.Old.updatedBy(line), edit.Old.isStanza())
 		if edit.New.narrows(edit.Old) && edit.New.hasPlacesOf(edit.Old) && !s.namesPlaces() {
 			edit.Old = l.isolate(edit.Old, edit.Line)
-			edit.New = s.onto(edit.Old.updatedBy(line), edit.Old.IsStanza())
+			edit.New = s.onto(edit.Old.updatedBy(line), edit.Old.isStanza())
 		}
 		if edit.Changed = !edit.Old.means(edit.New); edit.Changed {
 			l.replace(edit.Old, edit.New)
@@ -99,7 +99,7 @@ func (l *List) Apply(line *Entry, s Settings) (Edit, error) {
 
 // updatedBy returns e as a line would have it. What a line cannot say of a stanza, the stanza keeps.
 func (e *Entry) updatedBy(line *Entry) Entry {
-	if !e.IsStanza() {
+	if !e.isStanza() {
 		updated := *line
 		updated.File, updated.Comment = e.File, cmp.Or(line.Comment, e.Comment)
 		return updated

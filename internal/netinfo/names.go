@@ -24,8 +24,8 @@ func Resolve(ctx context.Context, name string) []netip.Addr {
 	return addrs
 }
 
-// Names returns the names of an address, or none if it cannot be resolved in time.
-func Names(ctx context.Context, addr string) []string {
+// namesOf returns the names of an address, or none if it cannot be resolved in time.
+func namesOf(ctx context.Context, addr string) []string {
 	ctx, cancel := context.WithTimeout(ctx, LookupTimeout)
 	defer cancel()
 	names := lookupAddr(ctx, addr)
@@ -44,7 +44,7 @@ func ReverseName(ctx context.Context, name string) string {
 	if len(addrs) == 0 {
 		return name
 	}
-	names := Names(ctx, addrs[0].String())
+	names := namesOf(ctx, addrs[0].String())
 	if len(names) == 0 {
 		return name
 	}

@@ -64,8 +64,8 @@ func parseLocation(text string) (r Requirement, located bool) {
 }
 
 // Allows reports whether a version meets every clause. A pre-release may.
-func (r Requirement) Allows(version string) bool {
-	return !slices.ContainsFunc(r.Clauses, func(c Clause) bool { return !c.allows(version) })
+func (r Requirement) Allows(text string) bool {
+	return !slices.ContainsFunc(r.Clauses, func(c Clause) bool { return !c.allows(text) })
 }
 
 func (c Clause) allows(text string) bool {
@@ -95,7 +95,7 @@ func (c Clause) allows(text string) bool {
 	return order >= 0
 }
 
-func (v Version) startsLike(w Version, numbers int) bool {
+func (v version) startsLike(w version, numbers int) bool {
 	return v.epoch == w.epoch && slices.Equal(v.padded(numbers), w.padded(numbers))
 }
 

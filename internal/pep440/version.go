@@ -11,8 +11,7 @@ import (
 	"sync"
 )
 
-// Version is a parsed version.
-type Version struct {
+type version struct {
 	epoch   int
 	release []int
 	phase   string // "a", "b" or "rc"; "" if it is no pre-release
@@ -36,12 +35,12 @@ func number(part string) int {
 }
 
 // parse reads a version in any of its permitted spellings.
-func parse(text string) (Version, bool) {
+func parse(text string) (version, bool) {
 	m := versionPattern().FindStringSubmatch(strings.ToLower(strings.TrimSpace(text)))
 	if m == nil {
-		return Version{}, false
+		return version{}, false
 	}
-	v := Version{epoch: number(m[1]), pre: number(m[4]), post: -1, dev: -1, local: m[7]}
+	v := version{epoch: number(m[1]), pre: number(m[4]), post: -1, dev: -1, local: m[7]}
 	for part := range strings.SplitSeq(m[2], ".") {
 		v.release = append(v.release, number(part))
 	}
@@ -75,23 +74,23 @@ func Compare(a, b string) int {
 }
 
 // padded returns the first n numbers of the release, with zeros where it has fewer.
-func (v Version) padded(n int) []int {
+func (v version) padded(n int) []int {
 	numbers := make([]int, n)
 	copy(numbers, v.release)
 	return numbers
 }
 
-func (v Version) compareRelease(w Version) int {
+func (v version) compareRelease(w version) int {
 	n := max(len(v.release), len(w.release))
 	return cmp.Or(cmp.Compare(v.epoch, w.epoch), slices.Compare(v.padded(n), w.padded(n)))
 }
 
-func (v Version) comparePublic(w Version) int {
+func (v version) comparePublic(w version) int {
 	return cmp.Or(v.compareRelease(w), slices.Compare(v.stage(), w.stage()))
 }
 
 // stage orders the versions of one release: dev, a, b, rc, final, post.
-func (v Version) stage() []int {
+func (v version) stage() []int {
 	phase, dev := slices.Index([]string{"a", "b", "rc", ""}, v.phase), v.dev
 	if dev < 0 {
 		dev = math.MaxInt
@@ -101,7 +100,7 @@ func (v Version) stage() []int {
 	return []int{phase, v.pre, v.post, dev}
 }
 
-func (v Version) early() bool { return v.phase != "" || v.dev >= 0 }
+func (v version) early() bool { return v.phase != "" || v.dev >= 0 }
 
 func localParts(local string) []string {
 	return strings.FieldsFunc(local, func(r rune) bool { return strings.ContainsRune("-_.", r) })
