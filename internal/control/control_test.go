@@ -1,6 +1,7 @@
 package control
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"os"
@@ -70,4 +71,31 @@ func TestLargeEventsFromManySendersAndASenderThatGivesUp(t *testing.T) {
 		_, err := Fire(t.Context(), dir, "echo", nil)
 		return errors.Is(err, module.ErrNoDaemon)
 	})
+}
+
+func TestAVersionOneEventIsAnswered(t *testing.T) {
+	dir := t.TempDir()
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	must(Serve(t.Context(), dir, func(_ context.Context, tag string, data value.Value) (*value.Dict, error) {
+		if got := tag + " " + value.Repr(data); got != "pinch/job_ended {'jid': '20260102030405060708'}" {
+			t.Errorf("the event is %s", got)
+		}
+		return value.DictOf("pid", 42), errors.New("no such job")
+	}))
+	event, err := os.ReadFile("testdata/v1/event")
+	must(err)
+	conn, err := dial(t.Context(), dir)
+	must(err)
+	defer conn.Close()
+	must(conn.send(event))
+	reply, err := conn.read()
+	must(err)
+	if want, _ := os.ReadFile("testdata/v1/reply"); !bytes.Equal(reply, want) {
+		t.Errorf("the reply is %q, want %q", reply, want)
+	}
 }

@@ -6,7 +6,6 @@ import (
 	"crypto/rand"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -17,6 +16,7 @@ import (
 
 	"pinch/internal/host"
 	"pinch/internal/msgpack"
+	"pinch/internal/stored"
 	"pinch/internal/value"
 )
 
@@ -41,14 +41,9 @@ func (c connection) read() ([]byte, error) {
 }
 
 func readAddress(dir string) (pipe string, daemon host.Process, err error) {
-	path := filepath.Join(dir, addressName)
-	packed, err := os.ReadFile(path)
+	fields, err := stored.Read(filepath.Join(dir, addressName), version)
 	if err != nil {
 		return "", daemon, err
-	}
-	fields, err := msgpack.UnmarshalDict(packed)
-	if err != nil || !value.Equal(fields.Get("version"), value.Int(version)) {
-		return "", daemon, fmt.Errorf("%s is of an unknown format", path)
 	}
 	pid, _ := value.AsInt(fields.Get("pid"))
 	return fields.GetStr("pipe"), host.Process{PID: int(pid), Start: fields.GetStr("started")}, nil

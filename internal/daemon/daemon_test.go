@@ -3,12 +3,16 @@ package daemon
 import (
 	"context"
 	"log/slog"
+	"os"
 	"testing"
 
 	"pinch/internal/config"
 	"pinch/internal/job"
+	"pinch/internal/metrics"
 	"pinch/internal/minion"
 	"pinch/internal/value"
+	"pinch/internal/version"
+	"pinch/internal/worker"
 )
 
 func TestAMasterlessDaemonLooksNoFurtherThanItsHost(t *testing.T) {
@@ -80,5 +84,21 @@ func TestPillarGetWithKeywordsGetsAWorker(t *testing.T) {
 	inDaemon := func(arg any) bool { return runsInDaemon(value.DictOf("fun", "pillar.get", "arg", []any{arg})) }
 	if !inDaemon("key") || inDaemon(job.Keywords(value.DictOf("key", "key", "pillarenv", "other"))) {
 		t.Error("only a plain pillar.get belongs in the daemon")
+	}
+}
+
+// A job that outlives an upgrade sends these to the next release's daemon.
+func TestTheEventsOfVersionOneKeepTheirTags(t *testing.T) {
+	for tag, want := range map[string]string{
+		minion.StatusEvent: "pinch/status", minion.HealthEvent: "pinch/health", minion.SpooledEvent: "pinch/spooled",
+		worker.ReleaseEvent: "pinch/job_ended", metrics.ReportEvent: "pinch/report",
+	} {
+		if tag != want {
+			t.Errorf("%s has become %s", want, tag)
+		}
+	}
+	status, err := idleDaemon(t, value.NewDict()).answer(t.Context(), minion.StatusEvent, nil)
+	if err != nil || !value.Equal(status, value.DictOf("pid", os.Getpid(), "version", version.Pinch, "ready", false)) {
+		t.Errorf("the status is %s, %v", value.Repr(status), err)
 	}
 }

@@ -3,13 +3,13 @@ package job
 import (
 	"context"
 	"log/slog"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
 	"pinch/internal/config"
+	"pinch/internal/host"
 	"pinch/internal/module"
 	"pinch/internal/msgpack"
 	"pinch/internal/value"
@@ -69,15 +69,17 @@ func TestFitCutsOnlyTheOversizedText(t *testing.T) {
 }
 
 func TestAVersionOneRecordOpens(t *testing.T) {
-	records := Records{Dir: t.TempDir()}
-	const stored = "\x87\xa7version\x01\xabpublication\x81\xa3jid\xa17\xa3pid\x2a\xa7started\xa1s" +
-		"\xa6queued\xc2\xa5local\xc3\xa6return\x81\xa1a\x01"
-	if err := os.WriteFile(filepath.Join(records.Dir, "7.job"), []byte(stored), 0o600); err != nil {
-		t.Fatal(err)
+	const id = "20260102030405060708"
+	r, err := Records{Dir: "testdata/v1"}.Load(id)
+	if err != nil || r.ID() != id || r.Master != "salt.example.org" || r.Process != (host.Process{PID: 42, Start: "boot 7"}) || !r.Queued || !r.Local {
+		t.Fatalf("got %+v, %v", r, err)
 	}
-	r, err := records.Load("7")
-	if err != nil || r.ID() != "7" || r.Process.PID != 42 || r.Process.Start != "s" || r.Queued || !r.Local || r.Return.Len() != 1 {
-		t.Errorf("got %+v, %v", r, err)
+	if got := value.Repr(r.Return); got != `{'return': ['é', b'\xff', 1.5, None], 'retcode': 0}` {
+		t.Errorf("the return is %s", got)
+	}
+	sent := ForMaster(ReturnLoad(r.Publication, Result{Return: value.True}))
+	if got := value.Repr(sent); got != "{'success': True, 'return': True, 'retcode': 0, 'jid': 'req', 'fun': 'cmd.run', 'fun_args': ['true'], 'schedule': 'nightly'}" {
+		t.Errorf("its master would get %s", got)
 	}
 }
 

@@ -2,15 +2,14 @@ package job
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"pinch/internal/host"
-	"pinch/internal/msgpack"
 	"pinch/internal/safepath"
+	"pinch/internal/stored"
 	"pinch/internal/value"
 )
 
@@ -80,23 +79,11 @@ func (rs Records) path(id string) string {
 
 // Save writes a record. It is private, since a job's arguments may be secret.
 func (rs Records) Save(r Record) error {
-	data, err := msgpack.Marshal(r.Fields())
-	if err != nil {
-		return err
-	}
-	if err := host.MakePrivateDir(rs.Dir); err != nil {
-		return err
-	}
-	return host.WriteFile(rs.path(r.ID()), data, host.WriteOptions{Mode: 0o600, Fresh: true, NoSync: r.Local})
+	return stored.Write(rs.path(r.ID()), r.Fields(), !r.Local)
 }
 
 // Remove deletes a job's record, if it has one.
-func (rs Records) Remove(id string) error {
-	if err := host.Remove(rs.path(id)); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
-}
+func (rs Records) Remove(id string) error { return stored.Remove(rs.path(id)) }
 
 // Load reads one job's record.
 func (rs Records) Load(id string) (Record, error) { return readRecord(rs.path(id)) }
@@ -122,16 +109,9 @@ func (rs Records) All() ([]Record, error) {
 }
 
 func readRecord(path string) (Record, error) {
-	data, err := os.ReadFile(path)
+	fields, err := stored.Read(path, recordVersion)
 	if err != nil {
 		return Record{}, err
-	}
-	fields, err := msgpack.UnmarshalDict(data)
-	if err != nil {
-		return Record{}, fmt.Errorf("%s: %w", path, err)
-	}
-	if !value.Equal(fields.Get("version"), value.Int(recordVersion)) {
-		return Record{}, fmt.Errorf("%s: unknown job record version %s", path, fields.GetStr("version"))
 	}
 	return RecordFrom(fields), nil
 }

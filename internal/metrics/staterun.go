@@ -2,16 +2,13 @@ package metrics
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"time"
 
 	"pinch/internal/config"
-	"pinch/internal/host"
 	"pinch/internal/module"
-	"pinch/internal/msgpack"
+	"pinch/internal/stored"
 	"pinch/internal/value"
 )
 
@@ -70,31 +67,14 @@ func (r StateRun) Save(cfg *config.Config) error {
 	if r.Ended.IsZero() {
 		return nil
 	}
-	packed, err := msgpack.Marshal(r.fields())
-	if err != nil {
-		return err
-	}
-	if err := host.MakePrivateDir(cfg.StateDir()); err != nil {
-		return err
-	}
-	return host.WriteFile(stateRunPath(cfg), packed, host.WriteOptions{Mode: 0o600, Fresh: true})
+	return stored.Write(stateRunPath(cfg), r.fields(), true)
 }
 
 // LastStateRun returns the run that was saved last, which is zero if there is none.
 func LastStateRun(cfg *config.Config) (StateRun, error) {
-	path := stateRunPath(cfg)
-	packed, err := os.ReadFile(path)
+	fields, err := stored.Read(stateRunPath(cfg), stateRunVersion)
 	if errors.Is(err, fs.ErrNotExist) {
 		return StateRun{}, nil
-	} else if err != nil {
-		return StateRun{}, err
 	}
-	fields, err := msgpack.UnmarshalDict(packed)
-	if err != nil {
-		return StateRun{}, fmt.Errorf("%s: %w", path, err)
-	}
-	if count(fields, "version") != stateRunVersion {
-		return StateRun{}, fmt.Errorf("%s: unknown version %s", path, fields.GetStr("version"))
-	}
-	return stateRunFrom(fields), nil
+	return stateRunFrom(fields), err
 }

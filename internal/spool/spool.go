@@ -14,8 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"pinch/internal/host"
-	"pinch/internal/msgpack"
+	"pinch/internal/stored"
 	"pinch/internal/value"
 )
 
@@ -41,15 +40,8 @@ func ending(master string) string {
 
 // Put stores a return for a master durably, where only this user can read it.
 func (s Spool) Put(master string, load *value.Dict) error {
-	data, err := msgpack.Marshal(value.DictOf("version", version, "load", load))
-	if err != nil {
-		return err
-	}
 	name := fmt.Sprintf("%020d-%s%s", time.Now().UnixNano(), url.QueryEscape(load.GetStr("jid")), ending(master))
-	if err := host.MakePrivateDir(s.Dir); err != nil {
-		return err
-	}
-	if err := host.WriteFile(filepath.Join(s.Dir, name), data, host.WriteOptions{Mode: 0o600, Fresh: true}); err != nil {
+	if err := stored.Write(filepath.Join(s.Dir, name), value.DictOf("version", version, "load", load), true); err != nil {
 		return err
 	}
 	if _, err := s.withinLimits(); err != nil {
@@ -71,16 +63,16 @@ func (s Spool) Drain(masters []string, which int, send func(load *value.Dict) er
 			continue
 		}
 		path := filepath.Join(s.Dir, file.Name())
-		load, err := read(path)
+		fields, err := stored.Read(path, version)
 		if err != nil {
 			// It stays until it expires: a later release may have written it, and may be back.
 			s.Log.Warn("Skipping a spooled return", "error", err)
 			continue
 		}
-		if err := send(load); err != nil {
+		if err := send(fields.GetDict("load")); err != nil {
 			return err
 		}
-		if err := remove(path); err != nil {
+		if err := stored.Remove(path); err != nil {
 			return err
 		}
 	}
@@ -112,32 +104,10 @@ func (s Spool) withinLimits() ([]fs.FileInfo, error) {
 			continue
 		}
 		s.Log.Error("Dropping a return that the master never took", "file", file.Name(), "limit", limit)
-		if err := remove(filepath.Join(s.Dir, file.Name())); err != nil {
+		if err := stored.Remove(filepath.Join(s.Dir, file.Name())); err != nil {
 			return nil, err
 		}
 	}
 	slices.Reverse(kept)
 	return kept, nil
-}
-
-func remove(path string) error {
-	if err := host.Remove(path); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
-}
-
-func read(path string) (*value.Dict, error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	fields, err := msgpack.UnmarshalDict(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	if !value.Equal(fields.Get("version"), value.Int(version)) {
-		return nil, fmt.Errorf("%s: unknown spool version %s", path, fields.GetStr("version"))
-	}
-	return fields.GetDict("load"), nil
 }

@@ -78,10 +78,24 @@ func TestTheOldestGoPastALimit(t *testing.T) {
 	wantDrained(t, s, "new")
 }
 
-func TestVersionOneOpensAndOthersAreLeftAlone(t *testing.T) {
+func TestAVersionOneReturnReachesItsMaster(t *testing.T) {
+	s := newSpool(t)
+	if err := os.CopyFS(s.Dir, os.DirFS("testdata/v1")); err != nil {
+		t.Fatal(err)
+	}
+	var got string
+	err := s.Drain([]string{"other", "salt.example.org"}, 1, func(load *value.Dict) error {
+		got += value.Repr(load)
+		return nil
+	})
+	if err != nil || got != `{'jid': '20260102030405060708', 'return': ['é', b'\xff', 1.5, None], 'retcode': 0}` {
+		t.Errorf("got %s, %v", got, err)
+	}
+}
+
+func TestWhatCannotBeReadIsLeftAlone(t *testing.T) {
 	s := newSpool(t, "new")
 	for name, content := range map[string]string{
-		"0-one.ret":   "\x82\xa7version\x01\xa4load\x81\xa3jid\xa3one",
 		"0-later.ret": "\x82\xa7version\x63\xa4load\x81\xa3jid\xa5later",
 		"0-torn.ret":  "\x82\xa7vers",
 	} {
@@ -89,7 +103,7 @@ func TestVersionOneOpensAndOthersAreLeftAlone(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	wantDrained(t, s, "one", "new")
+	wantDrained(t, s, "new")
 	if left, _ := os.ReadDir(s.Dir); len(left) != 2 {
 		t.Errorf("left %v", left)
 	}
