@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"pinch/internal/host"
+	"pinch/internal/poll"
 	"pinch/service"
 )
 
@@ -75,10 +76,8 @@ func (o Options) run(ctx context.Context, in invocation) (Result, error) {
 		if attempt == 0 && o.Log != nil {
 			o.Log.Warn("Waiting for another process to release the package manager's lock", "limit", o.LockWait)
 		}
-		select {
-		case <-time.After(lockRetryInterval):
-		case <-ctx.Done():
-			return result, ctx.Err()
+		if err := poll.Pause(ctx, lockRetryInterval); err != nil {
+			return result, err
 		}
 	}
 }

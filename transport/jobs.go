@@ -12,6 +12,7 @@ import (
 
 	"pinch/crypto"
 	"pinch/internal/msgpack"
+	"pinch/internal/poll"
 	"pinch/internal/value"
 )
 
@@ -122,7 +123,7 @@ func (s *Subscription) openWithNewKey(ctx context.Context, blob []byte, received
 		if s.asked.After(received) {
 			delay = retryDelay(time.Since(received))
 		}
-		if err := sleep(ctx, delay); err != nil {
+		if err := poll.Pause(ctx, delay); err != nil {
 			return nil, fmt.Errorf("the master stayed away, and its key is needed: %w", err)
 		}
 		s.asked = time.Now()

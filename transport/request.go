@@ -10,6 +10,7 @@ import (
 
 	"pinch/crypto"
 	"pinch/internal/msgpack"
+	"pinch/internal/poll"
 	"pinch/internal/value"
 )
 
@@ -60,7 +61,7 @@ func (c *Client) Request(ctx context.Context, cmd string, fields *value.Dict) (v
 		}
 
 		waited := time.Since(waitingSince)
-		if cmd == "_return" || waited > c.opts.requestTimeout || sleep(ctx, retryDelay(waited)) != nil {
+		if cmd == "_return" || waited > c.opts.requestTimeout || poll.Pause(ctx, retryDelay(waited)) != nil {
 			return nil, err
 		}
 	}

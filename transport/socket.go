@@ -137,15 +137,3 @@ func retryDelay(away time.Duration) time.Duration {
 	}
 	return ceiling/3 + rand.N(ceiling*2/3)
 }
-
-func sleep(ctx context.Context, d time.Duration) error {
-	if d <= 0 {
-		return ctx.Err()
-	}
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}

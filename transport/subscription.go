@@ -10,6 +10,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"pinch/internal/poll"
 )
 
 const (
@@ -148,7 +150,7 @@ func (s *Subscription) drain(sock socket) error {
 // redial returns nil once the subscription is closed.
 func (s *Subscription) redial() socket {
 	opts := &s.client.opts
-	for lost := time.Now(); sleep(s.life, retryDelay(time.Since(lost))) == nil; {
+	for lost := time.Now(); poll.Pause(s.life, retryDelay(time.Since(lost))) == nil; {
 		sock, err := s.dial(s.life)
 		if err == nil {
 			return sock
@@ -165,7 +167,7 @@ func (s *Subscription) greet(stale *session) {
 	_, err := s.client.renew(s.life, stale)
 	// A master that is starting opens its publisher before its request port.
 	for began := time.Now(); errors.Is(err, ErrNotDelivered) && s.Connected() && time.Since(began) < opts.signInTimeout; {
-		if sleep(s.life, retryDelay(time.Since(began))) != nil {
+		if poll.Pause(s.life, retryDelay(time.Since(began))) != nil {
 			return
 		}
 		_, err = s.client.renew(s.life, stale)

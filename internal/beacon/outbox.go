@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"pinch/internal/msgpack"
+	"pinch/internal/poll"
 	"pinch/internal/value"
 )
 
@@ -160,10 +161,7 @@ func (o *outbox) deliver(ctx context.Context, batch []packedEvent) bool {
 	case ctx.Err() != nil:
 	case errors.Is(err, ErrNoMaster):
 		o.putBack(batch)
-		select {
-		case <-ctx.Done():
-		case <-time.After(resendPause):
-		}
+		return poll.Pause(ctx, resendPause) == nil
 	case err != nil:
 		o.log.Warn("A master may have missed some beacon events", "count", len(batch), "error", err)
 	}

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/windows"
 
 	"pinch/internal/module"
+	"pinch/internal/wininfo"
 )
 
 // probesNeed is empty because the probes ask Windows itself, where there is no ps module.
@@ -37,16 +38,8 @@ func diskPercent(_ context.Context, _ *module.Env, mount string) (float64, error
 }
 
 func memoryPercent(context.Context, *module.Env) (float64, error) {
-	var status struct { // MEMORYSTATUSEX
-		length, _        uint32
-		total, available uint64
-		_                [5]uint64
-	}
-	status.length = uint32(unsafe.Sizeof(status))
-	if ok, _, err := windows.NewLazySystemDLL("kernel32.dll").NewProc("GlobalMemoryStatusEx").Call(uintptr(unsafe.Pointer(&status))); ok == 0 {
-		return 0, err
-	}
-	return percentUsed(status.total, status.available), nil
+	physical, _, err := wininfo.Memory()
+	return percentUsed(physical.Total, physical.Free), err
 }
 
 func percentUsed(total, free uint64) float64 {

@@ -14,9 +14,7 @@ import (
 )
 
 // markPath is a file whose time says when a state run last ended. Most runs are too short to be caught running.
-func markPath(cfg *config.Config) string {
-	return filepath.Join(cfg.Str("sock_dir"), "pinch", "state-run")
-}
+func markPath(cfg *config.Config) string { return filepath.Join(cfg.RunDir(), "state-run") }
 
 // NoteJobEnd lets the beacons with disable_during_state_run know of a state run that is ending.
 func NoteJobEnd(cfg *config.Config, function string) {

@@ -57,6 +57,9 @@ func (c *Config) Seconds(key string) time.Duration {
 // StateDir holds the job records and the return spool. Unlike the rest of cachedir, it cannot be fetched again.
 func (c *Config) StateDir() string { return filepath.Join(c.Str("cachedir"), "pinch") }
 
+// RunDir is the private folder of the daemon's socket and lock.
+func (c *Config) RunDir() string { return filepath.Join(c.Str("sock_dir"), "pinch") }
+
 // Masters returns the configured masters, each once.
 func (c *Config) Masters() []string {
 	var names []string

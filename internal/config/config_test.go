@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -134,6 +135,37 @@ func TestNewID(t *testing.T) {
 		}
 		if kept, _ := os.ReadFile(c.idFile()); string(kept) != test.want {
 			t.Errorf("minion_id holds %q, want %q", kept, test.want)
+		}
+	}
+}
+
+func TestSettingsAreSavedWhereTheyAreRead(t *testing.T) {
+	for text, want := range map[string]string{"": "minion.d", "default_include: [a/*.conf, b/*.conf]": "a"} {
+		c, err := loadFiles(t, "minion", "id: a\n"+text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := c.IncludeDir(); got != filepath.Join(c.Str("config_dir"), want) {
+			t.Errorf("%q: got %s", text, got)
+		}
+	}
+}
+
+// Fleets' config files hold these keys, so the list only grows.
+func TestOwnSettingsAreKept(t *testing.T) {
+	promised := []string{
+		"allow_unsigned_master", "beacon_timeout", "cmd_output_limit", "max_message_size", "metrics_address",
+		"pillar_mask_output", "pkg_lock_timeout", "python_fallback", "python_interpreter", "python_load_timeout",
+		"python_timeout", "requisite_semantics", "return_spool_max_age", "return_spool_max_bytes", "returner_timeout",
+	}
+	for _, key := range promised {
+		if _, err := loadFiles(t, "minion", "id: a\n"+key+": [1]"); !strings.Contains(fmt.Sprint(err), "'"+key+"' must be") {
+			t.Errorf("%s is not known, or its type is not checked: %v", key, err)
+		}
+	}
+	for key := range ownDefaults().Fields() {
+		if !slices.Contains(promised, key) {
+			t.Errorf("%s is new: add it to the list, and keep it for good", key)
 		}
 	}
 }

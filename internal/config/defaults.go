@@ -62,16 +62,21 @@ func activeDefaults() *value.Dict {
 		"test", false, "top_file", "", "top_file_merging_strategy", "merge", "transport", "zeromq",
 		"unique_jid", false, "use_master_when_local", false, "use_os_truststore", false, "verify_env", true,
 		"verify_master_pubkey_sign", false, "whitelist_modules", list(), "zmq_filtering", false,
+	)
+	opts.Update(ownDefaults())
+	opts.Update(platformDefaults())
+	return opts
+}
 
-		// Pinch's own.
+// ownDefaults are of the settings that Salt does not have.
+func ownDefaults() *value.Dict {
+	return value.DictOf(
 		"pillar_mask_output", false, "requisite_semantics", "pinch", "metrics_address", "",
 		"python_interpreter", "python3", "python_timeout", 60*60, "python_load_timeout", 30, "python_fallback", false,
 		"allow_unsigned_master", false,
 		"beacon_timeout", 120, "returner_timeout", 60,
 		"return_spool_max_bytes", 256<<20, "return_spool_max_age", 7*24*60*60,
 	)
-	opts.Update(platformDefaults())
-	return opts
 }
 
 // inertDefaults are only there for templates to read.

@@ -20,6 +20,13 @@ func (c *Config) GrainsFile() string {
 	return filepath.Join(filepath.Dir(c.Str("conf_file")), "grains")
 }
 
+// IncludeDir is where the minion saves settings for its next start: minion.d, or the folder of the first
+// default_include.
+func (c *Config) IncludeDir() string {
+	pattern := append(c.Strings("default_include"), "")[0]
+	return resolve(filepath.Dir(pattern), filepath.Dir(c.Str("conf_file")))
+}
+
 func systemPath(path string) string { return filepath.Join(systemRoot(), filepath.FromSlash(path)) }
 
 func platformDefaults() *value.Dict {

@@ -18,6 +18,7 @@ import (
 	"pinch/internal/job"
 	"pinch/internal/metrics"
 	"pinch/internal/minion"
+	"pinch/internal/poll"
 	"pinch/internal/value"
 	"pinch/internal/version"
 )
@@ -51,9 +52,9 @@ func New(ctx context.Context, cfg *config.Config, log *slog.Logger) (*Daemon, er
 	d := &Daemon{Minion: &minion.Minion{Config: cfg, Log: log}}
 	d.workers = &pool{daemon: d, limit: cfg.Int("process_count_max"), jobs: map[string]job.Record{}}
 
-	err := host.MakePrivateDir(d.RunDir())
+	err := host.MakePrivateDir(cfg.RunDir())
 	if err == nil {
-		d.lock, err = host.TryLock(filepath.Join(d.RunDir(), "daemon.lock"))
+		d.lock, err = host.TryLock(filepath.Join(cfg.RunDir(), "daemon.lock"))
 	}
 	if errors.Is(err, host.ErrLocked) {
 		return nil, errors.New("An instance is already running. Exiting the Salt Minion")
@@ -98,7 +99,7 @@ func (d *Daemon) Run(ctx context.Context) error {
 	d.idler.busy()
 	d.Log.Info("Starting Pinch", "version", version.Pinch, "id", d.Config.Str("id"))
 	d.startMetrics(ctx)
-	if err := control.Serve(ctx, d.RunDir(), d.answer); err != nil {
+	if err := control.Serve(ctx, d.Config.RunDir(), d.answer); err != nil {
 		return fmt.Errorf("sock_dir: %w", err)
 	}
 	// The probe hangs, and the watchdog fires, if the daemon can no longer start jobs.
@@ -151,14 +152,7 @@ func (d *Daemon) settle(cancel func()) {
 }
 
 // sleep returns false if ctx ends first.
-func sleep(ctx context.Context, duration time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(duration):
-		return true
-	}
-}
+func sleep(ctx context.Context, duration time.Duration) bool { return poll.Pause(ctx, duration) == nil }
 
 // every calls do at each interval until ctx ends. An interval that is not positive means never.
 func every(ctx context.Context, interval time.Duration, do func()) {

@@ -61,9 +61,6 @@ func (m *Minion) Records() job.Records {
 	return job.Records{Dir: filepath.Join(m.Config.StateDir(), "jobs")}
 }
 
-// RunDir is the private folder of the daemon's socket and lock.
-func (m *Minion) RunDir() string { return filepath.Join(m.Config.Str("sock_dir"), "pinch") }
-
 // Jobs describes the jobs that are running or queued on this host.
 func (m *Minion) Jobs() ([]*value.Dict, error) {
 	records, err := m.Records().All()
@@ -104,7 +101,7 @@ func (m *Minion) FireLocal(ctx context.Context, tag string, data value.Value) er
 
 // AskDaemon is FireLocal for an event that has an answer.
 func (m *Minion) AskDaemon(ctx context.Context, tag string, data value.Value) (*value.Dict, error) {
-	return control.Fire(ctx, m.RunDir(), tag, data)
+	return control.Fire(ctx, m.Config.RunDir(), tag, data)
 }
 
 // StatusEvent asks the daemon for its status. An upgrade relies on the next release answering it in the same way.

@@ -60,17 +60,8 @@ func Own(schedule *value.Dict) *value.Dict {
 	return own
 }
 
-// IncludeDir is minion.d.
-func IncludeDir(cfg *config.Config) string {
-	dir := filepath.Dir(cfg.Str("default_include"))
-	if filepath.IsAbs(dir) {
-		return dir
-	}
-	return filepath.Join(filepath.Dir(cfg.Str("conf_file")), dir)
-}
-
 // SavedPath is the file that keeps the schedule across restarts, for Salt too.
-func SavedPath(cfg *config.Config) string { return filepath.Join(IncludeDir(cfg), "_schedule.conf") }
+func SavedPath(cfg *config.Config) string { return filepath.Join(cfg.IncludeDir(), "_schedule.conf") }
 
 // ReadFile returns the schedule in a config file, which is empty if there is no such file.
 func ReadFile(path string) (*value.Dict, error) {
@@ -91,7 +82,7 @@ func Save(cfg *config.Config, schedule *value.Dict) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(IncludeDir(cfg), 0o755); err != nil {
+	if err := os.MkdirAll(cfg.IncludeDir(), 0o755); err != nil {
 		return err
 	}
 	return host.WriteFile(SavedPath(cfg), []byte(text), host.WriteOptions{NewMode: 0o600, FollowSymlinks: true})

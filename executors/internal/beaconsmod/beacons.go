@@ -108,10 +108,7 @@ func save(ctx context.Context, env *module.Env, a options) (value.Value, error) 
 	if err != nil {
 		return nil, err
 	}
-	dir := filepath.Dir(env.Config.Str("default_include"))
-	if !filepath.IsAbs(dir) {
-		dir = filepath.Join(filepath.Dir(env.Config.Str("conf_file")), dir)
-	}
+	dir := env.Config.IncludeDir()
 	path := filepath.Join(dir, "beacons.conf")
 	if err = os.MkdirAll(dir, 0o755); err == nil {
 		err = host.WriteFile(path, []byte(text), host.WriteOptions{FollowSymlinks: true})

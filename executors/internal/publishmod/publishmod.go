@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"pinch/internal/module"
+	"pinch/internal/poll"
 	"pinch/internal/value"
 	"pinch/internal/yaml"
 )
@@ -89,10 +90,8 @@ func collect(ctx context.Context, env *module.Env, published *value.Dict, deadli
 		if !slices.ContainsFunc(value.Strings(published.Get("minions")), isMissing) || time.Now().After(deadline) {
 			return answers, nil
 		}
-		select {
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		case <-time.After(pollPause):
+		if err := poll.Pause(ctx, pollPause); err != nil {
+			return nil, err
 		}
 	}
 }

@@ -115,7 +115,7 @@ func mirror(ctx context.Context, env *module.Env, folder string, wanted map[stri
 	if _, err := os.Stat(dir); len(wanted) == 0 && errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	if err := os.MkdirAll(env.Config.StateDir(), 0o700); err != nil {
+	if err := host.MakePrivateDir(env.Config.StateDir()); err != nil {
 		return nil, err
 	}
 	// Another job's cleaning would take a file that is being written.

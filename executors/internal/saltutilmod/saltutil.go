@@ -104,7 +104,7 @@ func clearCache(_ context.Context, env *module.Env, _ module.NoArgs) (value.Valu
 	err := filepath.WalkDir(env.Config.Str("cachedir")+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
-		case path == env.Config.StateDir():
+		case path == env.Config.StateDir(), path == env.Config.RunDir(): // sock_dir may be under cachedir
 			return fs.SkipDir
 		case !entry.IsDir() && !strings.HasSuffix(path, ".lock"):
 			err = os.Remove(path)

@@ -96,7 +96,7 @@ func reload(ctx context.Context, env *module.Env, _ module.NoArgs) (value.Value,
 	if env.Pillar.Has("schedule") {
 		report(env.Minion.FireLocal(ctx, module.RefreshPillarEvent, value.NewDict()) == nil, "from pillar on minion.")
 	}
-	path := filepath.Join(schedule.IncludeDir(env.Config), "schedule.conf")
+	path := filepath.Join(env.Config.IncludeDir(), "schedule.conf")
 	jobs, err := schedule.ReadFile(path)
 	if err != nil {
 		return nil, err
