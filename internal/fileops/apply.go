@@ -61,7 +61,12 @@ func (m *Managed) write(ctx context.Context, env *module.Env, plan Plan) *module
 			return new(Unmanageable(err))
 		}
 	}
-	opts.Check = m.lastStep(ctx, env, plan)
+	if OnWindows {
+		opts.Secure = m.securing(plan.secured)
+	}
+	if plan.existing != nil && !IsLink(plan.existing) && m.wantsBackup(ctx, env) {
+		opts.Check = func(string) error { return BackUp(env, m.backupName()) } // only once the new content is whole
+	}
 	if err := content.Write(m.Name, opts); err != nil {
 		return new(module.Failed("Failed to commit change: " + ErrorText(err)))
 	}
@@ -69,25 +74,6 @@ func (m *Managed) write(ctx context.Context, env *module.Env, plan Plan) *module
 		label(ctx, env, m.Name)
 	}
 	return nil
-}
-
-// lastStep returns what is to be done just before the new content gets its name, or nil.
-func (m *Managed) lastStep(ctx context.Context, env *module.Env, plan Plan) func(temp string) error {
-	backUp := plan.existing != nil && !IsLink(plan.existing) && m.wantsBackup(ctx, env)
-	if !backUp && !OnWindows {
-		return nil
-	}
-	return func(temp string) (err error) {
-		if OnWindows {
-			var changes *value.Dict
-			changes, err = m.secure(temp, false)
-			plan.secured.Update(changes)
-		}
-		if err == nil && backUp {
-			err = BackUp(env, m.backupName())
-		}
-		return err
-	}
 }
 
 func (m *Managed) explain(err error, plan Plan) string {

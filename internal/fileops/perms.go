@@ -108,16 +108,25 @@ func failedChange(what string, wanted value.Value, cause error) error {
 	return module.Errorf("Failed to change %s to %s", what, value.String(wanted))
 }
 
-// WriteOptions returns the options under which a write gives a file this owner and mode from its first moment.
+// WriteOptions returns the options under which a write gives a file this owner and mode, or ACL, from its first moment.
 func (p Perms) WriteOptions(ctx context.Context, env *module.Env) (host.WriteOptions, error) {
 	opts := host.WriteOptions{FollowSymlinks: p.FollowSymlinks, ExactMode: p.Mode != ""}
 	ids, err := p.IDs(ctx, env)
 	if err != nil || OnWindows {
-		return host.WriteOptions{FollowSymlinks: p.FollowSymlinks}, err
+		return host.WriteOptions{FollowSymlinks: p.FollowSymlinks, Secure: p.securing(value.NewDict())}, err
 	}
 	if ids.UID >= 0 || ids.GID >= 0 {
 		opts.Owner = &ids
 	}
 	opts.Mode, err = p.Mode.Bits()
 	return opts, err
+}
+
+// securing returns a host.WriteOptions.Secure that adds what it changes to made.
+func (p Perms) securing(made *value.Dict) func(path string) error {
+	return func(path string) error {
+		changes, err := p.secure(path, false)
+		made.Update(changes)
+		return err
+	}
 }

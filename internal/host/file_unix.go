@@ -26,6 +26,9 @@ func createNamed(path string, perm fs.FileMode) (*os.File, error) {
 
 func replace(from, to string) error { return os.Rename(from, to) }
 
+// installNew fails if the name is taken.
+func installNew(from, to string) error { return os.Link(from, to) }
+
 // Remove is os.Remove, for a file that another process may be reading.
 func Remove(path string) error { return os.Remove(path) }
 

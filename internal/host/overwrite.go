@@ -40,6 +40,11 @@ func (w *write) overwrite() error {
 	if err := setOwner(target, w.finalOwner()); err != nil {
 		return err
 	}
+	if w.Secure != nil {
+		if err := w.Secure(w.target); err != nil {
+			return err
+		}
+	}
 	if _, err := io.Copy(target, content); err != nil {
 		return err
 	}

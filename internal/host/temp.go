@@ -70,7 +70,7 @@ func (t *tempFile) install(target string, exclusive bool) error {
 		return err
 	}
 	if exclusive {
-		return os.Link(path, target)
+		return installNew(path, target)
 	}
 	if err := replace(path, target); err != nil {
 		return err

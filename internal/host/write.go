@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"syscall"
 )
 
@@ -34,6 +35,8 @@ type WriteOptions struct {
 	// NoSync skips the flushes to disk, for a cache whose content is checked before use.
 	NoSync bool
 
+	// Secure, on Windows, is given the path of the file that is about to receive the content, to set its ACL.
+	Secure func(path string) error
 	// Check is given the path of the finished temporary file. Its error stops the write, and is returned as it is.
 	Check func(tempPath string) error
 }
@@ -63,6 +66,9 @@ func WriteWith(path string, opts WriteOptions, fill func(io.Writer) error) error
 		return blame(path, err)
 	}
 	defer w.temp.discard()
+	if err := w.secureTemp(); err != nil {
+		return blame(path, err)
+	}
 
 	if err := fill(w.temp.file); err != nil {
 		if failure, ok := errors.AsType[*fs.PathError](err); ok && failure.Path == w.temp.file.Name() {
@@ -178,6 +184,26 @@ func (w *write) finalOwner() Ownership {
 	return owner
 }
 
+// aclComesFirst says that no mode keeps a temporary file private, so that it needs its ACL while it is still empty.
+const aclComesFirst = runtime.GOOS == "windows"
+
+func (w *write) secureTemp() error {
+	if !aclComesFirst || w.inPlace {
+		return nil
+	}
+	if err := w.takeAttributes(); err != nil || w.Secure == nil {
+		return err
+	}
+	return w.Secure(w.temp.path)
+}
+
+func (w *write) takeAttributes() error {
+	if w.old == nil && w.AttributesOf == "" {
+		return nil
+	}
+	return copyAttributes(cmp.Or(w.AttributesOf, w.target), w.temp.file)
+}
+
 // finishTemp sets the metadata. The mode comes last: it opens the file to others, and chown would clear its setuid bit.
 func (w *write) finishTemp() error {
 	if w.inPlace {
@@ -191,8 +217,8 @@ func (w *write) finishTemp() error {
 		}
 		return err
 	}
-	if w.old != nil || w.AttributesOf != "" {
-		if err := copyAttributes(cmp.Or(w.AttributesOf, w.target), file); err != nil {
+	if !aclComesFirst {
+		if err := w.takeAttributes(); err != nil {
 			return err
 		}
 	}

@@ -17,7 +17,7 @@ func openUnnamed(string, fs.FileMode) *os.File { return nil }
 func linkUnnamed(*os.File, string) error       { return errors.ErrUnsupported }
 func reserve(*os.File, int64, int64) error     { return nil }
 
-// createNamed shares the file with nobody, since it has its folder's ACL until the content is complete.
+// createNamed shares the file with nobody, so that none can open it under its folder's ACL and read it later.
 func createNamed(path string, _ fs.FileMode) (*os.File, error) {
 	name, err := windows.UTF16PtrFromString(LongPath(path))
 	if err != nil {
@@ -39,6 +39,15 @@ func replace(from, to string) error {
 		_ = os.Chmod(to, 0o444) // the rename's error says more
 	}
 	return err
+}
+
+// installNew fails if the name is taken. A hard link would need NTFS, and a right that the file's new ACL may not give us.
+func installNew(from, to string) error {
+	name, err := windows.UTF16PtrFromString(LongPath(to))
+	if err != nil {
+		return err
+	}
+	return whileInUse(func() error { return windows.MoveFileEx(windows.StringToUTF16Ptr(LongPath(from)), name, 0) })
 }
 
 // Rename is os.Rename that outlasts a reader or a virus scanner.

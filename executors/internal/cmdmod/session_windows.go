@@ -189,7 +189,7 @@ func (r *request) storeProgram(_ context.Context, _ *module.Env, file string, co
 	if err != nil {
 		return err
 	}
-	err = host.WriteFile(file, content, host.WriteOptions{Exclusive: true, NoSync: true, Check: func(temp string) error {
+	err = host.WriteFile(file, content, host.WriteOptions{Exclusive: true, NoSync: true, Secure: func(temp string) error {
 		_, err := winacl.File(temp).Converge(private, false)
 		return err
 	}})
