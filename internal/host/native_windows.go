@@ -17,13 +17,15 @@ type Native struct {
 	// Line is the whole command line, for a program such as cmd.exe that splits it by rules of its own.
 	// Argv then only names the program.
 	Line string
+	// Script has cmd.exe run the program by its extension, as is done for a batch file in any case.
+	Script bool
 	// Logon is who runs the command.
 	Logon *Logon
 	// SharedConsole gives the command the console of this process, in place of a hidden one of its own.
 	SharedConsole bool
 }
 
-func (n Native) apply(cmd *exec.Cmd) {
+func (n Native) apply(cmd *exec.Cmd) error {
 	cmd.SysProcAttr.CmdLine = n.Line
 	if n.Logon != nil {
 		cmd.SysProcAttr.Token = syscall.Token(n.Logon.token)
@@ -31,6 +33,10 @@ func (n Native) apply(cmd *exec.Cmd) {
 	if n.SharedConsole {
 		cmd.SysProcAttr.CreationFlags &^= windows.CREATE_NO_WINDOW
 	}
+	if file := programFile(cmd); n.Script || IsBatchFile(file) {
+		return handToCmd(cmd, file)
+	}
+	return nil
 }
 
 var consoleInUse sync.Mutex

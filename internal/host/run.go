@@ -201,8 +201,7 @@ func (c Command) prepare(ctx context.Context) (*exec.Cmd, error) {
 		}
 	}
 	cmd := &exec.Cmd{Path: program, Args: c.Argv, Dir: c.Dir, Env: env, SysProcAttr: attrs}
-	c.Native.apply(cmd)
-	return cmd, nil
+	return cmd, c.Native.apply(cmd)
 }
 
 func lastValue(env []string, name string) string {

@@ -37,7 +37,7 @@ func (r *request) invocation() (host.Command, error) {
 	name := r.shell()
 	switch {
 	case r.script && hasExtension(words[0], ".exe", ".com", ".bat", ".cmd"):
-		return direct(words)
+		return host.Command{Argv: words}, nil
 	case r.script && hasExtension(words[0], ".ps1") && !isPowerShell(name):
 		name = "powershell"
 	}
@@ -51,20 +51,16 @@ func (r *request) invocation() (host.Command, error) {
 	case !strings.EqualFold(filepath.Base(shell), "cmd.exe"):
 		return host.Command{}, module.Errorf("unsupported shell type: %s", shell)
 	case r.script:
-		return wordsThroughCmd(shell, words)
+		return host.Command{Argv: words, Native: host.Native{Script: true}}, nil
 	case isList && *r.PythonShell:
 		return throughCmd(shell, windows.ComposeCommandLine(words)), nil
 	case isList:
-		return direct(words)
+		return host.Command{Argv: words}, nil
 	case *r.PythonShell || r.Runas != "":
 		return throughCmd(shell, oneLine(text(r.Cmd))), nil
 	}
 	line := strings.TrimSpace(text(r.Cmd))
-	program := programOf(line)
-	if hasExtension(program, ".bat", ".cmd") {
-		return throughCmd(shell, line), nil
-	}
-	return host.Command{Argv: []string{program}, Native: host.Native{Line: line}}, nil
+	return host.Command{Argv: []string{programOf(line)}, Native: host.Native{Line: line}}, nil
 }
 
 func (r *request) powerShellArguments(shell string, words []string) []string {
@@ -92,48 +88,22 @@ func oneLine(line string) string {
 	return strings.NewReplacer("\r\n", " ", "\n", " ").Replace(line)
 }
 
-// direct runs a program with exactly these arguments. Windows would hand those of a batch file to cmd.exe unquoted.
-func direct(words []string) (host.Command, error) {
-	program := cmp.Or(host.Which(words[0]), words[0])
-	if hasExtension(program, ".bat", ".cmd") {
-		return wordsThroughCmd(comspec(), append([]string{program}, words[1:]...))
-	}
-	if strings.ContainsAny(words[0], `\/`) {
-		words = append([]string{program}, words[1:]...) // with its extension
-	}
-	return host.Command{Argv: words}, nil
-}
-
-// wordsThroughCmd quotes each word so that cmd.exe finds no operator in it. It still expands %NAME%.
-func wordsThroughCmd(shell string, words []string) (host.Command, error) {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		if strings.ContainsAny(word, "\r\n") {
-			return host.Command{}, module.Invalidf("An argument for cmd.exe cannot have a line break")
-		}
-		if quoted[i] = word; word == "" || strings.ContainsAny(word, " \t\"&|<>^()") {
-			quoted[i] = `"` + strings.ReplaceAll(word, `"`, `""`) + `"`
-		}
-	}
-	return throughCmd(shell, strings.Join(quoted, " ")), nil
-}
-
 // programOf finds the program of a command line as Windows does: a path without quotes may have spaces.
 func programOf(line string) string {
 	if rest, ok := strings.CutPrefix(line, `"`); ok {
 		program, _, _ := strings.Cut(rest, `"`)
-		return cmp.Or(host.Which(program), program)
+		return program
 	}
 	first := strings.Fields(line)[0]
+	if !filepath.IsAbs(first) {
+		return first
+	}
 	for end, c := range line + " " {
 		if c != ' ' && c != '\t' {
 			continue
 		}
-		if found := host.Which(line[:end]); found != "" && (filepath.IsAbs(first) || hasExtension(found, ".bat", ".cmd")) {
+		if found := host.Which(line[:end]); found != "" {
 			return found
-		}
-		if !filepath.IsAbs(first) {
-			break
 		}
 	}
 	return first

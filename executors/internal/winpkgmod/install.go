@@ -130,6 +130,6 @@ func (t *transaction) install(ctx context.Context, name string, definition *valu
 	if filepath.IsAbs(file) {
 		dir = value.Str(filepath.Dir(file))
 	}
-	_, err = t.run(ctx, name, "install status", commandLine(definition, "/I", file, flags...), dir)
+	_, err = t.run(ctx, name, "install status", commandOf(definition, "/I", file, flags...), dir)
 	return err
 }

@@ -97,5 +97,5 @@ func (t *transaction) uninstall(ctx context.Context, name, version, extraFlags s
 	if !found {
 		return false, err
 	}
-	return t.run(ctx, name, "uninstall status", commandLine(definition, "/X", file, flags, extraFlags), value.None)
+	return t.run(ctx, name, "uninstall status", commandOf(definition, "/X", file, flags, extraFlags), value.None)
 }

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sys/windows"
 
+	"pinch/internal/host"
 	"pinch/internal/module"
 	"pinch/internal/pkgjob"
 	"pinch/internal/pkgspec"
@@ -75,9 +76,9 @@ func (t *transaction) failure(err error) error {
 }
 
 // run runs an installer or uninstaller, and notes how it went under key.
-func (t *transaction) run(ctx context.Context, name, key, line string, dir value.Value) (worked bool, err error) {
-	result, err := systool.CallDict(ctx, t.env.WithOwnRetcode(), "cmd.run_all", line, dir,
-		module.Kw("python_shell", false, "redirect_stderr", true, "output_loglevel", "quiet", "ignore_retcode", true))
+func (t *transaction) run(ctx context.Context, name, key string, c command, dir value.Value) (worked bool, err error) {
+	result, err := systool.CallDict(ctx, t.env.WithOwnRetcode(), "cmd.run_all", c.line, dir,
+		module.Kw("python_shell", c.isBatch, "redirect_stderr", true, "output_loglevel", "quiet", "ignore_retcode", true))
 	if err != nil {
 		return false, err
 	}
@@ -112,13 +113,20 @@ func textOf(definition *value.Dict, key string) string {
 
 func isMSI(definition *value.Dict) bool { return definition.GetBool("msiexec") }
 
-// commandLine leaves the flags as the definition has them, since each installer reads its command line in its own way.
-func commandLine(definition *value.Dict, msiAction, file string, flags ...string) string {
+// command runs an installer. One that is a batch file may count on cmd.exe to expand the variables in its flags.
+type command struct {
+	line    string
+	isBatch bool
+}
+
+// commandOf leaves the flags as the definition has them, since each installer reads its command line in its own way.
+func commandOf(definition *value.Dict, msiAction, file string, flags ...string) command {
 	words := []string{`"` + file + `"`}
 	if isMSI(definition) {
 		words = slices.Insert(words, 0, `"`+msiexec(definition)+`"`, msiAction)
 	}
-	return strings.Join(slices.DeleteFunc(append(words, flags...), func(word string) bool { return word == "" }), " ")
+	words = slices.DeleteFunc(append(words, flags...), func(word string) bool { return word == "" })
+	return command{strings.Join(words, " "), host.IsBatchFile(file)}
 }
 
 // msiexec is the program that the definition names, or else the system's. A bare name might find one beside the installer.

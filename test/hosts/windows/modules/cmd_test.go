@@ -34,11 +34,27 @@ func TestCmdExe(t *testing.T) {
 	batch := m.write(m.path(`with space\show.bat`), "@echo [%1] [%2]\r\n")
 	m.returns(`'["a b"] [c]'`, "cmd.run", `"`+batch+`" "a b" c`)
 	m.returns(`'["a&b"] [c]'`, "cmd.run", []string{batch, "a&b", "c"}, module.Kw("python_shell", false))
+	checkBatchArguments(m, filepath.Dir(batch))
 
 	m.write(m.path("oem.txt"), "caf\x82")
 	m.write(m.path("utf8.txt"), "café")
 	m.returns("café", "cmd.run", "type oem.txt", module.Kw("cwd", m.root))
 	m.returns("café", "cmd.run", "type utf8.txt", module.Kw("cwd", m.root))
+}
+
+// checkBatchArguments reaches show.bat in each way that finds it without its extension or its folder.
+func checkBatchArguments(m *testMinion, dir string) {
+	plain := module.Kw("python_shell", false, "cwd", m.root, "prepend_path", dir)
+	for _, name := range []string{"show", `with space\show`, dir + `\show.bat.`} {
+		m.fails("more than one %", "cmd.run", []string{name, "%OS", "%"}, plain)
+	}
+	m.returns(`'["a&b"] [c]'`, "cmd.run", []string{"show", "a&b", "c"}, plain)
+	m.returns(`'["C:\a b\\"] []'`, "cmd.run", []string{`with space\show`, `C:\a b\`}, plain)
+	m.returns(`'["a&b"] [c]'`, "cmd.run", `show "a&b" c`, plain)
+	m.fails("more than one %", "cmd.run", "show %OS%", plain)
+	m.fails("outside quotes", "cmd.run", `show "a" & echo b`, plain)
+	m.fails("line break", "cmd.run", []string{"show", "a\nb"}, plain)
+	m.returns("'[Windows_NT] []'", "cmd.run", "show %OS%", module.Kw("cwd", dir))
 }
 
 // TestCodePage runs itself again with a hidden console, as a job has. Wine gives a Unix shell's child none.
@@ -66,6 +82,7 @@ func TestBatchScriptsAndConditions(t *testing.T) {
 	m := newMinion(t)
 	m.serve("a.bat", "@echo {{ grains.os }} %1 %2\r\n@exit /b 4\r\n")
 	m.has(m.call("cmd.script", "salt://a.bat", `C:\x "y z"`, module.Kw("template", "jinja", "cwd", m.root)), `{retcode: 4, stdout: 'Windows C:\x "y z"'}`)
+	m.fails("more than one %", "cmd.script", "salt://a.bat", "%OS%", module.Kw("cwd", m.root))
 	if left, _ := os.ReadDir(m.root); len(left) > 0 {
 		t.Errorf("%s was left behind", left[0].Name())
 	}

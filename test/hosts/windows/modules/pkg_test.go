@@ -75,6 +75,14 @@ a:
 	m.returns("''", "pkg.list_available", "a")
 }
 
+func TestFlagsOfABatchInstallerAreExpanded(t *testing.T) {
+	m := newMinion(t)
+	m.serve("setup.cmd", "@echo %1>"+m.path("flags")+"\r\n")
+	m.serve("win/repo-ng/a.sls", "a: {'1': {full_name: A, installer: 'salt://setup.cmd', install_flags: '%OS%'}}")
+	m.returns("{a: {install status: success}}", "pkg.install", "a")
+	m.holds("flags", "Windows_NT\r\n")
+}
+
 func TestPackageList(t *testing.T) {
 	m := newMinion(t)
 	add := func(name string, view32 bool, fields string) {
