@@ -81,8 +81,13 @@ func newRule(terms vocabulary, kind byte, account string, given value.Value) (ru
 }
 
 // Validate finds the mistakes in what is wanted of a file, before the file is made.
-func (w Wanted) Validate() error {
-	_, err := w.rules(fileTerms(), true)
+func (w Wanted) Validate() error { return w.validate(fileTerms()) }
+
+// ValidateForKey is Validate for a registry key.
+func (w Wanted) ValidateForKey() error { return w.validate(registryTerms()) }
+
+func (w Wanted) validate(terms vocabulary) error {
+	_, err := w.rules(terms, true)
 	if err == nil && w.Owner != "" {
 		_, err = Lookup(w.Owner)
 	}

@@ -78,6 +78,14 @@ func (k Key) Entries() ([]Entry, error) {
 
 // Write stores a value, and makes the key if need be. A key made volatile is gone after a reboot.
 func (k Key) Write(e Entry, volatile bool) error {
+	return k.write(e, volatile, func() error { return nil })
+}
+
+// WriteSecured is Write that calls secure once the key is there, and stores nothing if that fails.
+// The key is open by then, so its new ACL need not let us write.
+func (k Key) WriteSecured(e Entry, secure func() error) error { return k.write(e, false, secure) }
+
+func (k Key) write(e Entry, volatile bool, secure func() error) error {
 	name, err := windows.UTF16PtrFromString(e.Name)
 	if err != nil {
 		return k.explain(err)
@@ -87,6 +95,9 @@ func (k Key) Write(e Entry, volatile bool) error {
 		return err
 	}
 	defer handle.Close()
+	if err := secure(); err != nil {
+		return err
+	}
 	status, _, _ := advapi("RegSetValueExW").Call(uintptr(handle), uintptr(unsafe.Pointer(name)), 0, uintptr(e.Type),
 		uintptr(unsafe.Pointer(unsafe.SliceData(e.Raw))), uintptr(len(e.Raw)))
 	return k.explain(statusError(status))

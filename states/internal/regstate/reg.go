@@ -37,6 +37,10 @@ type presentArgs struct {
 	Reset       bool        `salt:"win_perms_reset,default=False"`
 }
 
+func (a presentArgs) acl() winacl.Wanted {
+	return winacl.Wanted{Owner: a.Owner, Grant: a.Grant, Deny: a.Deny, Inheritance: a.Inheritance, Reset: a.Reset}
+}
+
 // present makes sure that a key has a value with the given data and type, and gives the key its owner and permissions.
 func present(_ context.Context, env *module.Env, a presentArgs) (module.Result, error) {
 	key := winreg.Parse(a.Name, a.View32)
@@ -45,41 +49,49 @@ func present(_ context.Context, env *module.Env, a presentArgs) (module.Result, 
 		return module.Failed(err.Error()), nil
 	}
 	current, err := key.Read(a.ValueName)
-	if err != nil && !missing(err) {
+	switch {
+	case err != nil && !missing(err):
 		return module.Failed(err.Error()), nil
+	case err != nil || current.Type != wanted.Type || !value.Equal(current.Data(), wanted.Data()):
+		return a.add(env, key, wanted), nil
 	}
-	if err == nil && current.Type == wanted.Type && value.Equal(current.Data(), wanted.Data()) {
-		return a.secure(env, key, fmt.Sprintf("%s in %s is already present", winreg.Label(a.ValueName), a.Name), value.NewDict()), nil
+	comment := fmt.Sprintf("%s in %s is already present", winreg.Label(a.ValueName), a.Name)
+	switch changes, err := winacl.RegistryKey(key).Converge(a.acl(), env.Test); {
+	case err != nil:
+		return module.Failed(comment + "\n" + err.Error()).WithChanges(changes), nil
+	case env.Test && changes.Len() > 0:
+		return module.Pending(comment, changes), nil
+	default:
+		return module.Changed(comment, changes), nil
 	}
+}
 
+// add stores the value only once the key has its permissions, since it may be a secret.
+func (a presentArgs) add(env *module.Env, key winreg.Key, wanted winreg.Entry) module.Result {
 	addition := value.DictOf("Key", key.String(), "Entry", winreg.Label(a.ValueName), "Value", wanted.Data(), "Owner", orNone(a.Owner),
 		"Perms", value.DictOf("Grant", orNone(a.Grant), "Deny", orNone(a.Deny)), "Inheritance", nil)
 	if a.Inheritance != nil {
 		addition.Set("Inheritance", *a.Inheritance)
 	}
 	what := fmt.Sprintf("%s to %s", value.String(orNone(a.ValueName)), key)
-	if env.Test {
-		return module.Pending("Will add "+what, change("Will add", addition)), nil
+	if env.Test { // in which an earlier state may be about to add the accounts
+		return module.Pending("Will add "+what, change("Will add", addition))
 	}
-	if err := key.Write(wanted, false); err != nil {
-		return module.Failedf("Failed to add %s: %v", what, err), nil
+	secured := value.NewDict()
+	err := a.acl().ValidateForKey()
+	if err == nil {
+		err = key.WriteSecured(wanted, func() (err error) {
+			secured, err = winacl.RegistryKey(key).Converge(a.acl(), false)
+			return err
+		})
+	}
+	if err != nil {
+		return module.Failedf("Failed to add %s: %v", what, err).WithChanges(secured)
 	}
 	winreg.Broadcast("")
-	return a.secure(env, key, "Added "+what, change("Added", addition)), nil
-}
-
-// secure sees to the key's owner and permissions, and ends the state.
-func (a presentArgs) secure(env *module.Env, key winreg.Key, comment string, changes *value.Dict) module.Result {
-	wanted := winacl.Wanted{Owner: a.Owner, Grant: a.Grant, Deny: a.Deny, Inheritance: a.Inheritance, Reset: a.Reset}
-	more, err := winacl.RegistryKey(key).Converge(wanted, env.Test)
-	changes.Update(more)
-	switch {
-	case err != nil:
-		return module.Failed(comment + "\n" + err.Error()).WithChanges(changes)
-	case env.Test && changes.Len() > 0:
-		return module.Pending(comment, changes)
-	}
-	return module.Changed(comment, changes)
+	changes := change("Added", addition)
+	changes.Update(secured)
+	return module.Changed("Added "+what, changes)
 }
 
 func orNone[T comparable](v T) value.Value {

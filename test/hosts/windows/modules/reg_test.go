@@ -93,6 +93,8 @@ func TestRegistryStates(t *testing.T) {
 	const addition = `{Key: 'HKLM\SOFTWARE\PinchTest', Entry: v, Value: 7, Owner: null, Perms: {Grant: null, Deny: null}, Inheritance: true}`
 	const present = name + "vname: v, vdata: 7, vtype: REG_DWORD"
 	m.has(m.state("reg.present", "{test: true, "+present+"}"), "{result: null, changes: {reg: {Will add: "+addition+"}}}")
+	m.has(m.state("reg.present", "{win_perms: {S-1-1-0: {perms: all}}, "+present+"}"), "{result: false, changes: {}}")
+	m.returns("false", "reg.key_exists", "HKLM", testKey)
 	m.has(m.state("reg.present", "{"+present+"}"),
 		`{result: true, comment: 'Added v to HKLM\SOFTWARE\PinchTest', changes: {reg: {Added: `+addition+"}}}")
 	m.has(m.state("reg.present", "{"+present+"}"), `{result: true, comment: 'v in HKLM\SOFTWARE\PinchTest is already present', changes: {}}`)
@@ -104,6 +106,9 @@ func TestRegistryStates(t *testing.T) {
 	m.has(m.state("reg.present", "{test: true, "+perms+"}"), "{result: null, changes: "+denied+"}")
 	m.has(m.state("reg.present", "{"+perms+"}"), "{result: true, changes: "+denied+"}")
 	m.has(m.state("reg.present", "{"+perms+"}"), "{result: true, changes: {}}")
+	const readOnly = `{name: 'HKLM\SOFTWARE\PinchTest\closed', vname: v, vdata: x, win_deny_perms: {S-1-1-0: {perms: [set_value]}}}`
+	m.converges("reg.present", readOnly)
+	m.returns("false", "reg.set_value", "HKLM", testKey+`\closed`, "v", "y")
 
 	m.has(m.state("reg.absent", "{"+name+"vname: v}"), `{result: true, changes: {reg: {Removed: {Key: 'HKLM\SOFTWARE\PinchTest', Entry: v}}}}`)
 	m.has(m.state("reg.absent", "{"+name+"vname: v}"), "{result: true, changes: {}}")
