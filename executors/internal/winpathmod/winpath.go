@@ -112,6 +112,9 @@ func add(_ context.Context, _ *module.Env, a addArgs) (value.Value, error) {
 	if dir == "." {
 		return value.False, nil
 	}
+	if strings.Contains(dir, ";") { // it would be read back as several, and so be added again each time
+		return nil, module.Invalidf("A folder in the PATH cannot have a semicolon: %s", a.Path)
+	}
 	index, err := strconv.Atoi(value.String(a.Index))
 	anywhere := err != nil
 	return a.edit(func(dirs []string) []string {

@@ -109,9 +109,13 @@ func (a existsArgs) place(ctx context.Context, env *module.Env, old value.Value)
 	if _, err := env.Call(ctx, "win_path.add", a.Name, a.Index); err != nil {
 		return module.Failedf("Encountered error: %v. Failed to %s %s%s", err, verb, a.Name, how)
 	}
-	now, _, _ := a.position(ctx, env) // None after an error
-	if value.IsNone(now) {
-		return module.Failedf("Failed to %s %s%s", verb, a.Name, how)
+	now, _, _ := a.position(ctx, env)                                              // None after an error
+	if value.IsNone(now) || !value.IsNone(a.Index) && !value.Equal(now, a.Index) { // as when it is there twice
+		failure := module.Failedf("Failed to %s %s%s", verb, a.Name, how)
+		if !value.Equal(old, now) {
+			failure = failure.WithChanges(changes(now))
+		}
+		return failure
 	}
 	return module.Changed(done+" "+a.Name+how, changes(now))
 }

@@ -29,6 +29,11 @@ func TestMachinePath(t *testing.T) {
 	m.returns("true", "win_path.add", `C:\first`, 0)
 	m.has(m.state("win_path.absent", `{name: 'c:\B'}`), `{result: true, changes: {removed: 'c:\B'}}`)
 	m.has(m.call("reg.read_value", "HKLM", machineEnvironment, "PATH"), `{vtype: REG_EXPAND_SZ, vdata: 'C:\first;%SystemRoot%\;C:\new'}`)
+
+	m.fails("cannot have a semicolon", "win_path.add", `C:\x;C:\y`)
+	m.call("reg.set_value", "HKLM", machineEnvironment, "PATH", `C:\twice;C:\b;C:\twice`, "REG_EXPAND_SZ")
+	m.has(m.state("win_path.exists", `{name: 'C:\twice', index: 2}`),
+		`{result: false, comment: 'Failed to move C:\twice from index 0 to 2.', changes: {index: {old: 0, new: 1}}}`)
 }
 
 func TestPermanentVariables(t *testing.T) {
