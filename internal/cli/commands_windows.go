@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"pinch/internal/config"
+	"pinch/internal/host"
 	"pinch/internal/minion"
 	"pinch/internal/module"
 	"pinch/internal/value"
@@ -70,7 +71,7 @@ func install(args []string) error {
 	if err := winsetup.Install(context.Background(), o); err != nil {
 		return fmt.Errorf("%s: %w", flags.Name(), err)
 	}
-	fmt.Printf("Pinch %s is installed as the service %s.\n", version.Pinch, winsetup.ServiceName)
+	fmt.Printf("Pinch %s is installed as the service %s.\n", version.Pinch, host.ServiceName)
 	return nil
 }
 
@@ -85,7 +86,7 @@ func uninstall(args []string) error {
 	}
 	fmt.Println("Pinch is removed. The config and keys are kept.")
 	if restored {
-		fmt.Printf("The service %s runs the Python minion again.\n", winsetup.ServiceName)
+		fmt.Printf("The service %s runs the Python minion again.\n", host.ServiceName)
 	}
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sys/windows"
 	"golang.org/x/sys/windows/svc"
 
+	"pinch/internal/host"
 	"pinch/internal/winsetup"
 )
 
@@ -26,7 +27,7 @@ const (
 
 // runService runs the daemon for the service manager. It takes the arguments of salt-minion.
 func runService(args []string) error {
-	err := svc.Run(winsetup.ServiceName, minionService{args})
+	err := svc.Run(host.ServiceName, minionService{args})
 	if errors.Is(err, windows.ERROR_FAILED_SERVICE_CONTROLLER_CONNECT) {
 		return exitf(exitUsage, "pinch service is for the service manager: use 'pinch install', or 'pinch minion' to run in this window")
 	}

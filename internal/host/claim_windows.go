@@ -11,7 +11,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// ClaimDir is MakePrivateDir that also closes a folder that is there already. It needs an administrator.
+// ClaimDir is MakePrivateDir that also closes a folder that is there already, and that admits the account of the
+// minion's service. It needs an administrator.
 //
 // Any user may make folders in ProgramData and in C:\, and so could have planted a config or a module that would run as
 // SYSTEM. A folder that was open is therefore refused if anything in it belongs to another user.
@@ -19,29 +20,44 @@ func ClaimDir(dir string) error {
 	if dir = filepath.Clean(dir); filepath.Dir(dir) == dir {
 		return fmt.Errorf("%s is a whole drive, which cannot be closed to other users", dir)
 	}
+	service, err := serviceSID()
+	if err != nil {
+		return err
+	}
 	if err := MakePrivateDir(dir); err != nil {
 		return err
 	}
 	present, err := readSecurity(dir)
-	if err != nil || isPrivate(present) {
+	if err != nil || isPrivate(present, service) {
 		return err
 	}
-	if err := checkOwners(dir, invited(present)); err != nil {
+	if err := checkOwners(dir, append(invited(present), service)); err != nil {
 		return err
 	}
-	return closeToOthers(dir)
+	return closeToOthers(dir, service)
+}
+
+// isClaimed reports whether a folder is as ClaimDir leaves it.
+func isClaimed(dir string) bool {
+	service, err := serviceSID()
+	present, readErr := readSecurity(dir)
+	return err == nil && readErr == nil && isPrivate(present, service)
 }
 
 // ClaimFile closes a file to other users, if it is there. A private folder does not: a file that was moved into it keeps
 // its own ACL, and Windows lets anyone reach it by its full path.
 func ClaimFile(path string) error {
+	service, err := serviceSID()
+	if err != nil {
+		return err
+	}
 	switch present, err := readSecurity(path); {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil
-	case err != nil || isPrivate(present):
+	case err != nil || isPrivate(present, service):
 		return err
 	}
-	return closeToOthers(path)
+	return closeToOthers(path, service)
 }
 
 func readSecurity(path string) (*windows.SECURITY_DESCRIPTOR, error) {
@@ -55,8 +71,8 @@ func readSecurity(path string) (*windows.SECURITY_DESCRIPTOR, error) {
 	return descriptor, nil
 }
 
-func closeToOthers(path string) error {
-	wanted, err := privateDescriptor()
+func closeToOthers(path, service string) error {
+	wanted, err := windows.SecurityDescriptorFromString(ownedByAdministrators + privateSDDL(service))
 	if err == nil {
 		err = applySecurity(path, wanted)
 	}
@@ -78,15 +94,16 @@ func invited(descriptor *windows.SECURITY_DESCRIPTOR) (sids []string) {
 		var ace *windows.ACCESS_ALLOWED_ACE
 		if windows.GetAce(dacl, i, &ace) == nil && ace.Header.AceType == windows.ACCESS_ALLOWED_ACE_TYPE &&
 			ace.Header.AceFlags&windows.INHERITED_ACE == 0 && ace.Mask&windows.WRITE_DAC != 0 {
-			sids = append(sids, (*windows.SID)(unsafe.Pointer(&ace.SidStart)).String())
+			sids = append(sids, trusteeOf(ace))
 		}
 	}
 	return sids
 }
 
-// isPrivate also accepts what Salt sets, which adds the rights of each file's owner.
-func isPrivate(descriptor *windows.SECURITY_DESCRIPTOR) bool {
-	trusted := []string{sidSystem, sidAdministrators, sidOwnerRights}
+// isPrivate reports whether a descriptor admits the service's account, if one is named, and otherwise only SYSTEM and the
+// administrators. It also accepts what Salt sets, which adds the rights of each file's owner.
+func isPrivate(descriptor *windows.SECURITY_DESCRIPTOR, service string) bool {
+	trusted, admitted := []string{sidSystem, sidAdministrators, sidOwnerRights, service}, service == ""
 	owner, _, _ := descriptor.Owner()
 	dacl, _, _ := descriptor.DACL()
 	if owner == nil || dacl == nil || !slices.Contains(trusted, owner.String()) {
@@ -100,14 +117,19 @@ func isPrivate(descriptor *windows.SECURITY_DESCRIPTOR) bool {
 		switch ace.Header.AceType {
 		case windows.ACCESS_DENIED_ACE_TYPE:
 		case windows.ACCESS_ALLOWED_ACE_TYPE:
-			if !slices.Contains(trusted, (*windows.SID)(unsafe.Pointer(&ace.SidStart)).String()) {
+			if !slices.Contains(trusted, trusteeOf(ace)) {
 				return false
 			}
+			admitted = admitted || trusteeOf(ace) == service && ace.Mask&windows.WRITE_DAC != 0
 		default:
 			return false
 		}
 	}
-	return true
+	return admitted
+}
+
+func trusteeOf(ace *windows.ACCESS_ALLOWED_ACE) string {
+	return (*windows.SID)(unsafe.Pointer(&ace.SidStart)).String()
 }
 
 func trustedOwners() ([]string, error) {

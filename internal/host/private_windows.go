@@ -3,53 +3,33 @@ package host
 import (
 	"io/fs"
 	"os"
+	"path/filepath"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
 )
-
-const (
-	sidSystem           = "S-1-5-18"
-	sidAdministrators   = "S-1-5-32-544"
-	sidOwnerRights      = "S-1-3-4"
-	sidTrustedInstaller = "S-1-5-80-956008885-3418522649-1831038044-1853292631-2271478464"
-)
-
-// IsAdministrator reports whether this process has an administrator's rights now, as SYSTEM and an elevated user do.
-func IsAdministrator() bool {
-	administrators, err := windows.CreateWellKnownSid(windows.WinBuiltinAdministratorsSid)
-	if err != nil {
-		return false
-	}
-	member, _ := windows.Token(0).IsMember(administrators)
-	return member
-}
-
-func ownSID() (string, error) {
-	user, err := windows.GetCurrentProcessToken().GetTokenUser()
-	if err != nil {
-		return "", err
-	}
-	return user.User.Sid.String(), nil
-}
 
 // privateSDDL gives full control to SYSTEM and the administrators, and to a user if one is named. It takes nothing from
 // the parent (P), and passes down to all files and folders (OICI).
 func privateSDDL(user string) string {
 	const dacl = "D:P(A;OICI;FA;;;SY)(A;OICI;FA;;;BA)"
 	if user == "" {
-		return "O:BA" + dacl
+		return dacl
 	}
 	return dacl + "(A;OICI;FA;;;" + user + ")"
 }
 
+// ownedByAdministrators begins a descriptor that only an administrator can apply.
+const ownedByAdministrators = "O:BA"
+
 // privateDescriptor names our own user only if it would otherwise be shut out.
-func privateDescriptor() (descriptor *windows.SECURITY_DESCRIPTOR, err error) {
-	var user string
-	if !IsAdministrator() {
-		if user, err = ownSID(); err != nil {
-			return nil, err
-		}
+func privateDescriptor() (*windows.SECURITY_DESCRIPTOR, error) {
+	if IsAdministrator() {
+		return windows.SecurityDescriptorFromString(ownedByAdministrators + privateSDDL(""))
+	}
+	user, err := ownSID()
+	if err != nil {
+		return nil, err
 	}
 	return windows.SecurityDescriptorFromString(privateSDDL(user))
 }
@@ -60,17 +40,20 @@ func PrivateAttributes() (*windows.SecurityAttributes, error) {
 	return &windows.SecurityAttributes{Length: uint32(unsafe.Sizeof(windows.SecurityAttributes{})), SecurityDescriptor: descriptor}, err
 }
 
+// makePrivate lets a folder inherit from one that is claimed, so that the service's account can enter, now or later.
 func makePrivate(dir string) error {
 	if info, err := os.Stat(dir); err == nil && info.IsDir() {
 		return nil
 	}
-	name, err := windows.UTF16PtrFromString(dir)
+	name, err := windows.UTF16PtrFromString(LongPath(dir))
 	if err != nil {
 		return err
 	}
-	attributes, err := PrivateAttributes()
-	if err != nil {
-		return err
+	var attributes *windows.SecurityAttributes
+	if !isClaimed(filepath.Dir(dir)) {
+		if attributes, err = PrivateAttributes(); err != nil {
+			return err
+		}
 	}
 	if err := windows.CreateDirectory(name, attributes); err != nil {
 		if info, statErr := os.Stat(dir); statErr != nil || !info.IsDir() {

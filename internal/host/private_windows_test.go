@@ -2,6 +2,7 @@ package host
 
 import (
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -23,7 +24,7 @@ func parseSDDL(t *testing.T, text string) *windows.SECURITY_DESCRIPTOR {
 
 // Wine does not keep a file's ACL, so this looks at the descriptor before it is applied.
 func TestThePrivateDescriptorAdmitsOnlySystemAndAdministrators(t *testing.T) {
-	descriptor := parseSDDL(t, privateSDDL(""))
+	descriptor := parseSDDL(t, ownedByAdministrators+privateSDDL(""))
 	if control, _, _ := descriptor.Control(); control&windows.SE_DACL_PROTECTED == 0 {
 		t.Error("the ACL would inherit from ProgramData, which all users can read")
 	}
@@ -31,7 +32,7 @@ func TestThePrivateDescriptorAdmitsOnlySystemAndAdministrators(t *testing.T) {
 		t.Errorf("the owner is %s", owner)
 	}
 	dacl, _, _ := descriptor.DACL()
-	if dacl.AceCount != 2 || !isPrivate(descriptor) {
+	if dacl.AceCount != 2 || !isPrivate(descriptor, "") {
 		t.Fatalf("the ACL is %s", descriptor)
 	}
 	for i := range uint32(dacl.AceCount) {
@@ -51,8 +52,24 @@ func TestWhichFoldersCountAsPrivate(t *testing.T) {
 		"O:S-1-5-21-1-2-3-1001D:P(A;OICI;FA;;;SY)":                     false, // an owner can change the ACL
 		"O:BA": false, // no ACL admits everybody
 	} {
-		if got := isPrivate(parseSDDL(t, text)); got != want {
+		if got := isPrivate(parseSDDL(t, text), ""); got != want {
 			t.Errorf("%s: got %v", text, got)
+		}
+	}
+}
+
+func TestTheAccountOfTheServiceIsLetIn(t *testing.T) {
+	for account, want := range map[string]string{
+		"": "", `.\LocalSystem`: "", `NT AUTHORITY\LocalService`: "S-1-5-19", `NT Authority\NetworkService`: "S-1-5-20", `BUILTIN\Users`: "S-1-5-32-545",
+	} {
+		if got, err := sidOfServiceAccount(account); got != want || err != nil {
+			t.Errorf("%s is %q, %v", account, got, err)
+		}
+	}
+	const service = "S-1-5-21-1-2-3-1001"
+	for user, want := range map[string]bool{service: true, "": false, "S-1-5-21-1-2-3-1002": false} {
+		if got := isPrivate(parseSDDL(t, ownedByAdministrators+privateSDDL(user)), service); got != want {
+			t.Errorf("a folder that admits %q: got %v", user, got)
 		}
 	}
 }
@@ -86,6 +103,27 @@ func TestClaimingAFolderKeepsItsFilesAndRefusesADrive(t *testing.T) {
 	}
 	if err := ClaimDir(filepath.VolumeName(dir) + `\`); err == nil || !strings.Contains(err.Error(), "whole drive") {
 		t.Errorf("a drive: %v", err)
+	}
+}
+
+func TestAFileIsSecuredBeforeItHasContent(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "file")
+	if err := os.WriteFile(path, []byte("old"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	refusal := errors.New("no ACL")
+	err := WriteWith(path, WriteOptions{Secure: func(temp string) error {
+		if _, err := os.ReadFile(temp); !errors.Is(err, windows.ERROR_SHARING_VIOLATION) {
+			t.Errorf("another reader gets %v", err)
+		}
+		return refusal
+	}}, func(io.Writer) error {
+		t.Error("content is written without the ACL")
+		return nil
+	})
+	text, _ := os.ReadFile(path)
+	if entries, _ := os.ReadDir(filepath.Dir(path)); !errors.Is(err, refusal) || string(text) != "old" || len(entries) != 1 {
+		t.Errorf("got %v and %q, among %d files", err, text, len(entries))
 	}
 }
 

@@ -7,11 +7,13 @@ import (
 
 	"pinch/internal/config"
 	"pinch/internal/host"
+	"pinch/internal/pypath"
 )
 
 func rootDir() string { return config.Defaults().Str("root_dir") }
 
-// ClaimFolders closes the minion's folders to all but SYSTEM and the administrators. What is made in them inherits that.
+// ClaimFolders closes the minion's folders to all but SYSTEM, the administrators and the service's account.
+// What is made in them inherits that.
 func ClaimFolders(cfg *config.Config) error {
 	if !cfg.Bool("verify_env") || !host.IsAdministrator() {
 		return nil
@@ -33,7 +35,7 @@ func ClaimFolders(cfg *config.Config) error {
 // root for one whose config turns verify_env off.
 func claimRoot() error {
 	root := filepath.Clean(rootDir())
-	if above := filepath.Dir(root); strings.EqualFold(filepath.Base(above), "Salt Project") && exists(above) {
+	if above := filepath.Dir(root); strings.EqualFold(filepath.Base(above), "Salt Project") && pypath.Exists(above) {
 		if err := host.CheckOwner(above); err != nil {
 			return err
 		}

@@ -13,6 +13,7 @@ import (
 
 	"pinch/internal/config"
 	"pinch/internal/host"
+	"pinch/internal/pypath"
 	"pinch/internal/scm"
 	"pinch/service"
 )
@@ -26,11 +27,6 @@ type Options struct {
 }
 
 var errNotAdministrator = errors.New("this needs an administrator: run it from an elevated prompt")
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
 
 // Install makes the running program the salt-minion service, in place of the Python minion or an earlier Pinch.
 // If the service does not start, the one that was there is put back.
@@ -92,13 +88,16 @@ func replacePrograms(backup string) (undo func() error, err error) {
 		return nil, err
 	}
 	undo = removePrograms
-	if exists(Program()) {
+	if pypath.Exists(Program()) {
 		if err := CopyProgram(Program(), backup); err != nil {
 			return nil, err
 		}
 		undo = func() error { return placePrograms(backup) }
 	}
-	return undo, placePrograms(self)
+	if err := placePrograms(self); err != nil {
+		return nil, errors.Join(err, undo()) // some of the three names may have changed
+	}
+	return undo, nil
 }
 
 // takeService changes the service before it stops it, so that if the stop ends this process too, a boot brings up Pinch.
@@ -139,7 +138,7 @@ func giveBackService(ctx context.Context, previous string) error {
 		if err := control(ctx, service.Stop); err != nil {
 			return err
 		}
-		return scm.Delete(ServiceName)
+		return scm.Delete(host.ServiceName)
 	}
 	if err := redirectService(previous); err != nil {
 		return err
@@ -172,11 +171,11 @@ func Uninstall(ctx context.Context) (restored bool, err error) {
 	}
 	if isOurs(present) {
 		previous := host.RegistryText(pinchKey, previousCommand)
-		if restored = previous != "" && exists(programOf(previous)); !restored {
+		if restored = previous != "" && pypath.Exists(programOf(previous)); !restored {
 			previous = ""
 		}
 		if err := giveBackService(ctx, previous); err != nil {
-			return false, fmt.Errorf("the service %s: %w", ServiceName, err)
+			return false, fmt.Errorf("the service %s: %w", host.ServiceName, err)
 		}
 	}
 	_ = eventlog.Remove(eventSource) // neither need be there

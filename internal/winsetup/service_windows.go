@@ -18,9 +18,6 @@ import (
 	"pinch/service"
 )
 
-// ServiceName is that of the Python minion's service too.
-const ServiceName = "salt-minion"
-
 // serviceTimeout is well above the 26 seconds that the Python minion's wrapper allows itself for a stop.
 const serviceTimeout = 90 * time.Second
 
@@ -30,11 +27,11 @@ func serviceCommand(configDir string) string {
 
 // presentCommand returns "" if there is no such service.
 func presentCommand() (string, error) {
-	config, err := scm.QueryConfig(ServiceName)
+	config, err := scm.QueryConfig(host.ServiceName)
 	if errors.Is(err, windows.ERROR_SERVICE_DOES_NOT_EXIST) {
 		return "", nil
 	} else if err != nil {
-		return "", fmt.Errorf("reading the service %s: %w", ServiceName, err)
+		return "", fmt.Errorf("reading the service %s: %w", host.ServiceName, err)
 	}
 	return config.CommandLine, nil
 }
@@ -54,7 +51,7 @@ func isOurs(command string) bool { return strings.EqualFold(programOf(command), 
 // Salt's wrapper, ssm.exe or nssm.exe, keeps the minion's arguments in the registry.
 func configDirOf(command string) string {
 	if command != "" && !isOurs(command) {
-		command += " " + host.RegistryText(`SYSTEM\CurrentControlSet\Services\`+ServiceName+`\Parameters`, "AppParameters")
+		command += " " + host.RegistryText(`SYSTEM\CurrentControlSet\Services\`+host.ServiceName+`\Parameters`, "AppParameters")
 	}
 	words, _ := windows.DecomposeCommandLine(command)
 	for i, word := range words {
@@ -69,16 +66,16 @@ func configDirOf(command string) string {
 }
 
 func createService(command string) error {
-	return scm.Create(ServiceName, scm.Settings{
+	return scm.Create(host.ServiceName, scm.Settings{
 		Type: new(uint32(windows.SERVICE_WIN32_OWN_PROCESS)), StartType: new(uint32(windows.SERVICE_AUTO_START)),
 		ErrorControl: new(uint32(windows.SERVICE_ERROR_NORMAL)), CommandLine: &command,
-		DisplayName: new(ServiceName), Description: new("Pinch, a Salt minion"),
+		DisplayName: new(host.ServiceName), Description: new("Pinch, a Salt minion"),
 	})
 }
 
 // redirectService keeps the service's account, dependencies and ACL.
 func redirectService(command string) error {
-	return scm.Change(ServiceName, scm.Settings{CommandLine: &command, StartType: new(uint32(windows.SERVICE_AUTO_START))})
+	return scm.Change(host.ServiceName, scm.Settings{CommandLine: &command, StartType: new(uint32(windows.SERVICE_AUTO_START))})
 }
 
 // recoveryActions never gives up, since Windows repeats the last action.
@@ -97,7 +94,7 @@ func setRecovery() error {
 		return err
 	}
 	defer func() { _ = manager.Disconnect() }()
-	s, err := manager.OpenService(ServiceName)
+	s, err := manager.OpenService(host.ServiceName)
 	if err != nil {
 		return err
 	}
@@ -115,7 +112,7 @@ func setRecovery() error {
 func control(ctx context.Context, action service.Action) error {
 	ctx, cancel := context.WithTimeout(ctx, serviceTimeout)
 	defer cancel()
-	return service.Windows{}.Do(ctx, action, ServiceName)
+	return service.Windows{}.Do(ctx, action, host.ServiceName)
 }
 
 // restartDaemon ends a daemon of ours that will not stop, and nothing that it has started.
@@ -124,7 +121,7 @@ func restartDaemon(ctx context.Context) error {
 	stopCtx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	if control(stopCtx, service.Stop) != nil {
-		if status, err := scm.QueryStatus(ServiceName); err == nil && status.ProcessId != 0 {
+		if status, err := scm.QueryStatus(host.ServiceName); err == nil && status.ProcessId != 0 {
 			kill(int(status.ProcessId))
 		}
 	}
@@ -141,6 +138,6 @@ func kill(pid int) {
 // IsService reports whether a process is the daemon that the installed service runs.
 func IsService(pid int) bool {
 	command, _ := presentCommand()
-	status, err := scm.QueryStatus(ServiceName)
+	status, err := scm.QueryStatus(host.ServiceName)
 	return err == nil && isOurs(command) && int(status.ProcessId) == pid
 }

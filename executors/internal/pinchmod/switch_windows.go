@@ -23,6 +23,9 @@ func (u *upgrader) findInstalled(ctx context.Context) (err error) {
 	if _, err := os.Stat(winsetup.Program()); err != nil {
 		return module.Errorf("%s is not installed, so there is nothing to upgrade", winsetup.Program())
 	}
+	if !host.IsAdministrator() {
+		return module.Errorf("Only SYSTEM or an administrator can replace %s", winsetup.Program())
+	}
 	if err := winsetup.CheckIdle(); err != nil {
 		return err
 	}
@@ -33,7 +36,7 @@ func (u *upgrader) findInstalled(ctx context.Context) (err error) {
 
 func (u *upgrader) checkRestartable(context.Context) error {
 	if !winsetup.IsService(u.daemon.PID) {
-		return module.Errorf("The daemon does not run as the service %s, so it cannot be restarted", winsetup.ServiceName)
+		return module.Errorf("The daemon does not run as the service %s, so it cannot be restarted", host.ServiceName)
 	}
 	return nil
 }

@@ -27,6 +27,7 @@ func TestLifeOnANewHost(t *testing.T) {
 		m.run("a broken version is rolled back", rollBack)
 		m.run("upgrade", upgrade)
 		m.run("a start that fails says why", failToStart)
+		m.run("the service's account is let in", changeAccount)
 		m.run("uninstall", uninstall)
 	}
 }
@@ -116,6 +117,18 @@ func failToStart(m machine) {
 	if log, _ := os.ReadFile(m.root + `\var\log\salt\minion.stderr`); !strings.Contains(string(log), "bad.conf") {
 		m.Errorf("its standard error has %q", log)
 	}
+}
+
+func changeAccount(m machine) {
+	key, err := registry.OpenKey(registry.LOCAL_MACHINE, `SYSTEM\CurrentControlSet\Services\salt-minion`, registry.SET_VALUE)
+	m.must(err)
+	defer key.Close()
+	m.must(key.SetStringValue("ObjectName", `.\pinch-nobody`)) // which the manager would refuse
+	m.refuses(`cannot look up .\pinch-nobody`, m.build("pinch.exe"), "install")
+
+	m.must(scm.Change(serviceName, scm.Settings{Account: new(`NT AUTHORITY\LocalService`), Password: new("")}))
+	m.expect("is installed", m.build("pinch.exe"), "install") // on real Windows, the daemon starts only if it can enter its folders
+	m.daemon(m.programs)
 }
 
 func uninstall(m machine) {
