@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sys/windows"
 
 	"pinch/internal/poll"
+	"pinch/internal/wininfo"
 )
 
 // lookupAddr keeps the deadline itself, since Go's resolver does not interrupt this query on Windows.
@@ -22,12 +23,8 @@ func canonicalName(ctx context.Context, name string) string {
 	if hostname, _ := os.Hostname(); !strings.EqualFold(name, hostname) {
 		return ""
 	}
-	own := make([]uint16, 512)
-	size := uint32(len(own))
-	if windows.GetComputerNameEx(windows.ComputerNamePhysicalDnsFullyQualified, &own[0], &size) == nil {
-		if full := windows.UTF16ToString(own); strings.HasPrefix(full, name+".") {
-			return full
-		}
+	if full := wininfo.ComputerName(windows.ComputerNamePhysicalDnsFullyQualified); strings.HasPrefix(full, name+".") {
+		return full
 	}
 	canonical, _ := poll.Within(ctx, func() (string, error) {
 		wide, err := windows.UTF16PtrFromString(name)

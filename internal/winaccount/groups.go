@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sys/windows"
 
 	"pinch/internal/winacl"
+	"pinch/internal/wincall"
 	"pinch/internal/wininfo"
 )
 
@@ -20,7 +21,7 @@ func (netAPI) Group(name string) (Group, error) {
 		return Group{}, ErrNoGroup
 	}
 	var info **uint16 // LOCALGROUP_INFO_1 begins with the name
-	if err := netCall("NetLocalGroupGetInfo", nil, name, 1, &info); err != nil {
+	if err := wincall.Net("NetLocalGroupGetInfo", nil, name, 1, &info); err != nil {
 		return Group{}, err
 	}
 	defer free(info)
@@ -60,10 +61,10 @@ func (netAPI) AddGroup(name string) error {
 	if err != nil {
 		return err
 	}
-	return netCall("NetLocalGroupAdd", nil, 0, &wide, nil)
+	return wincall.Net("NetLocalGroupAdd", nil, 0, &wide, nil)
 }
 
-func (netAPI) DeleteGroup(name string) error { return netCall("NetLocalGroupDel", nil, name) }
+func (netAPI) DeleteGroup(name string) error { return wincall.Net("NetLocalGroupDel", nil, name) }
 
 func (netAPI) SetMember(group, account string, isMember bool) error {
 	sid, err := winacl.Lookup(account)
@@ -74,5 +75,5 @@ func (netAPI) SetMember(group, account string, isMember bool) error {
 	if isMember {
 		function = "NetLocalGroupAddMembers"
 	}
-	return netCall(function, nil, group, 0, &sid, 1)
+	return wincall.Net(function, nil, group, 0, &sid, 1)
 }

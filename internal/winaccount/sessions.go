@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sys/windows"
 
+	"pinch/internal/wincall"
 	"pinch/internal/wininfo"
 )
 
@@ -22,7 +23,7 @@ func DeleteProfile(sid string) error {
 	if ProfileFolder(sid) == "" {
 		return nil
 	}
-	if err := boolCall("userenv.dll", "DeleteProfileW", sid, nil, nil); !errors.Is(err, windows.ERROR_FILE_NOT_FOUND) {
+	if err := wincall.Bool("userenv.dll", "DeleteProfileW", sid, nil, nil); !errors.Is(err, windows.ERROR_FILE_NOT_FOUND) {
 		return err
 	}
 	return nil
@@ -54,7 +55,7 @@ func Sessions() ([]Session, error) {
 
 func sessionText(id uint32, class int) string {
 	var text *uint16
-	if boolCall("wtsapi32.dll", "WTSQuerySessionInformationW", nil, id, class, &text, new(uint32)) != nil {
+	if wincall.Bool("wtsapi32.dll", "WTSQuerySessionInformationW", nil, id, class, &text, new(uint32)) != nil {
 		return ""
 	}
 	defer windows.WTSFreeMemory(uintptr(unsafe.Pointer(text)))
@@ -67,4 +68,6 @@ func (s Session) IsOf(name string) bool {
 }
 
 // LogOff ends the session, and waits for that.
-func (s Session) LogOff() error { return boolCall("wtsapi32.dll", "WTSLogoffSession", nil, s.ID, 1) }
+func (s Session) LogOff() error {
+	return wincall.Bool("wtsapi32.dll", "WTSLogoffSession", nil, s.ID, 1)
+}

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sys/windows"
 
+	"pinch/internal/wincall"
 	"pinch/internal/wininfo"
 )
 
@@ -109,7 +110,7 @@ func locate(account string) (server, name string) {
 		return "", name
 	}
 	var controller **uint16 // the first field of DOMAIN_CONTROLLER_INFO
-	if netCall("DsGetDcNameW", nil, domain, nil, nil, 0, &controller) != nil {
+	if wincall.Net("DsGetDcNameW", nil, domain, nil, nil, 0, &controller) != nil {
 		return "", account
 	}
 	defer free(controller)
@@ -128,7 +129,7 @@ func (netAPI) User(account string) (User, error) {
 		return User{}, ErrNoUser
 	}
 	var info *userInfo
-	if err := netCall("NetUserGetInfo", server, name, 4, &info); err != nil {
+	if err := wincall.Net("NetUserGetInfo", server, name, 4, &info); err != nil {
 		return User{}, err
 	}
 	defer free(info)
@@ -152,12 +153,12 @@ func (netAPI) AddUser(name, password string) (err error) {
 	if err != nil {
 		return err
 	}
-	return netCall("NetUserAdd", nil, 1, &info, nil)
+	return wincall.Net("NetUserAdd", nil, 1, &info, nil)
 }
 
 func (netAPI) UpdateUser(name, password string, change func(*Settings)) error {
 	var stored *userInfo
-	if err := netCall("NetUserGetInfo", nil, name, 4, &stored); err != nil {
+	if err := wincall.Net("NetUserGetInfo", nil, name, 4, &stored); err != nil {
 		return err
 	}
 	defer free(stored)
@@ -166,7 +167,7 @@ func (netAPI) UpdateUser(name, password string, change func(*Settings)) error {
 	if err := cmp.Or(info.store(settings), info.setPassword(password)); err != nil {
 		return err
 	}
-	return netCall("NetUserSetInfo", nil, name, 4, &info, nil)
+	return wincall.Net("NetUserSetInfo", nil, name, 4, &info, nil)
 }
 
 func (netAPI) RenameUser(name, newName string) error {
@@ -174,10 +175,10 @@ func (netAPI) RenameUser(name, newName string) error {
 	if err != nil {
 		return err
 	}
-	return netCall("NetUserSetInfo", nil, name, 0, &wide, nil)
+	return wincall.Net("NetUserSetInfo", nil, name, 0, &wide, nil)
 }
 
-func (netAPI) DeleteUser(name string) error { return netCall("NetUserDel", nil, name) }
+func (netAPI) DeleteUser(name string) error { return wincall.Net("NetUserDel", nil, name) }
 
 func (netAPI) LogOn(account, password string) error {
 	const network, defaultProvider = 3, 0
@@ -187,7 +188,7 @@ func (netAPI) LogOn(account, password string) error {
 		return err
 	}
 	var token windows.Token
-	if err := boolCall("advapi32.dll", "LogonUserW", name, domain, wide, network, defaultProvider, &token); err != nil {
+	if err := wincall.Bool("advapi32.dll", "LogonUserW", name, domain, wide, network, defaultProvider, &token); err != nil {
 		return err
 	}
 	return token.Close()

@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/sys/windows"
 
-	"pinch/internal/wininfo"
+	"pinch/internal/wincall"
 )
 
 // System is this host's accounts. Tests replace it under Wine, whose account functions are stubs.
@@ -66,8 +66,8 @@ type Settings struct {
 
 // What the functions of a Database fail with when a name is unknown.
 const (
-	ErrNoGroup = wininfo.NetStatus(2220)
-	ErrNoUser  = wininfo.NetStatus(2221)
+	ErrNoGroup = wincall.NetStatus(2220)
+	ErrNoUser  = wincall.NetStatus(2221)
 )
 
 // IsMissing reports whether an error says that there is no such user or group.

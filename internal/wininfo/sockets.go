@@ -10,6 +10,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/windows"
+
+	"pinch/internal/wincall"
 )
 
 // Socket is a TCP or UDP endpoint.
@@ -53,7 +55,7 @@ func (l socketLayout) fetch() ([]byte, error) {
 	for size := uint32(16 << 10); ; size += size / 4 {
 		table := make([]byte, size)
 		status, _, _ := get.Call(uintptr(unsafe.Pointer(&table[0])), uintptr(unsafe.Pointer(&size)), 1, l.family, l.class, 0)
-		switch err := NetError(status); {
+		switch err := wincall.NetError(status); {
 		case err == nil:
 			return table[4:][:l.size*int(binary.LittleEndian.Uint32(table))], nil
 		case errors.Is(err, windows.ERROR_NOT_SUPPORTED):

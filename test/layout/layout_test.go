@@ -24,7 +24,7 @@ var layers = [][]string{
 		"internal/config", "internal/diff", "internal/digest", "internal/glob", "internal/host", "internal/jinja",
 		"internal/json", "internal/logging", "internal/match", "internal/msgpack", "internal/nested", "internal/netinfo",
 		"internal/output", "internal/poll", "internal/py", "internal/pyre", "internal/safepath", "internal/scm", "internal/textenc",
-		"internal/wininfo", "internal/yaml",
+		"internal/wincall", "internal/wininfo", "internal/yaml",
 	},
 	{"crypto"},
 	{"transport"},

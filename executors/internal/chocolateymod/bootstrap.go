@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"pinch/internal/module"
+	"pinch/internal/pypath"
 	"pinch/internal/source"
 	"pinch/internal/systool"
 	"pinch/internal/value"
@@ -43,7 +44,7 @@ func bootstrap(ctx context.Context, env *module.Env, a bootstrapArgs) (value.Val
 		}
 		script = filepath.Join(folder, "tools", "chocolateyInstall.ps1")
 	}
-	if !exists(script) {
+	if !pypath.Exists(script) {
 		return nil, module.Errorf("Failed to find Chocolatey installation script: %s", script)
 	}
 	variables := value.NewDict()
@@ -71,7 +72,7 @@ func unbootstrap(ctx context.Context, env *module.Env, _ module.NoArgs) (value.V
 	}
 	for _, home := range homes() {
 		// A stray variable must not cost another folder.
-		if exists(filepath.Join(home, "bin", "choco.exe")) || strings.EqualFold(filepath.Base(home), "Chocolatey") && exists(home) {
+		if pypath.Exists(filepath.Join(home, "bin", "choco.exe")) || strings.EqualFold(filepath.Base(home), "Chocolatey") && pypath.Exists(home) {
 			remove("Directory: "+home, "file.remove", home, module.Kw("force", true))
 		}
 	}
@@ -88,9 +89,4 @@ func unbootstrap(ctx context.Context, env *module.Env, _ module.NoArgs) (value.V
 		}
 	}
 	return value.Of(removed), cmp.Or(err, pathErr)
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

@@ -13,6 +13,7 @@ import (
 
 	"pinch/internal/host"
 	"pinch/internal/module"
+	"pinch/internal/pypath"
 	"pinch/internal/systool"
 	"pinch/internal/value"
 )
@@ -58,10 +59,10 @@ func homes() []string {
 // program looks beyond PATH, which a service has had since before Chocolatey came. Any user may create the usual
 // folders, so it leaves out C:\Chocolatey, and checks the owner of what it finds in ProgramData.
 func program() (string, error) {
-	if path := filepath.Join(os.Getenv("ChocolateyInstall"), "bin", "choco.exe"); filepath.IsAbs(path) && exists(path) {
+	if path := filepath.Join(os.Getenv("ChocolateyInstall"), "bin", "choco.exe"); filepath.IsAbs(path) && pypath.Exists(path) {
 		return path, nil
 	}
-	if path := os.Getenv("ProgramData") + `\Chocolatey\bin\choco.exe`; filepath.IsAbs(path) && exists(path) {
+	if path := os.Getenv("ProgramData") + `\Chocolatey\bin\choco.exe`; filepath.IsAbs(path) && pypath.Exists(path) {
 		return path, host.CheckOwner(path)
 	}
 	if path := cmp.Or(host.Which("choco.exe"), host.Which("chocolatey.exe")); path != "" {

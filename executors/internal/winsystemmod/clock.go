@@ -3,6 +3,7 @@
 package winsystemmod
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"pinch/internal/host"
 	"pinch/internal/module"
 	"pinch/internal/value"
+	"pinch/internal/wincall"
 	"pinch/internal/wininfo"
 )
 
@@ -46,7 +48,8 @@ type dateTimeArgs struct {
 func setSystemDateTime(_ context.Context, _ *module.Env, a dateTimeArgs) (value.Value, error) {
 	t := a.over(localNow())
 	err := host.WithPrivileges([]string{"SeSystemtimePrivilege"}, func() error {
-		return boolResult(wininfo.Kernel32("SetLocalTime").Call(uintptr(unsafe.Pointer(&t))))
+		// Windows applies the daylight saving time of the moment before, so only a second call is sure to be right.
+		return cmp.Or(wincall.Bool("kernel32.dll", "SetLocalTime", &t), wincall.Bool("kernel32.dll", "SetLocalTime", &t))
 	})
 	if err != nil {
 		return nil, module.Errorf("Failed to set local time: %v", err)

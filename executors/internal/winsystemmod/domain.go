@@ -5,14 +5,11 @@ package winsystemmod
 import (
 	"cmp"
 	"context"
-	"runtime"
 	"strings"
-	"unsafe"
-
-	"golang.org/x/sys/windows"
 
 	"pinch/internal/module"
 	"pinch/internal/value"
+	"pinch/internal/wincall"
 	"pinch/internal/wininfo"
 )
 
@@ -24,32 +21,6 @@ const (
 	setupJoinIfJoined  = 0x20
 	setupWithNewName   = 0x400
 )
-
-func netapi(name string) *windows.LazyProc {
-	return windows.NewLazySystemDLL("netapi32.dll").NewProc(name)
-}
-
-// netCall calls a function that takes a server, which is this host, some texts and then options. An empty text is NULL.
-func netCall(name string, options uintptr, texts ...string) error {
-	var pinned runtime.Pinner
-	defer pinned.Unpin()
-	args := []uintptr{0}
-	for _, text := range texts {
-		wide, err := optionalText(text)
-		if err != nil {
-			return err
-		} else if wide != nil {
-			pinned.Pin(wide)
-		}
-		args = append(args, uintptr(unsafe.Pointer(wide)))
-	}
-	function := netapi(name)
-	if err := function.Find(); err != nil {
-		return err
-	}
-	code, _, _ := function.Call(append(args, options)...)
-	return wininfo.NetError(code)
-}
 
 // membership returns the DNS name of the host's domain, or the name of its workgroup.
 func membership() (name string, inDomain bool, err error) {
@@ -75,7 +46,11 @@ type workgroupArgs struct {
 
 // setDomainWorkgroup moves a host that is in no domain to another workgroup, and reports whether it could.
 func setDomainWorkgroup(_ context.Context, env *module.Env, a workgroupArgs) (value.Value, error) {
-	return worked(env, "join the workgroup", netCall("NetJoinDomain", 0, strings.ToUpper(a.Workgroup), "", "", "")), nil
+	return worked(env, "join the workgroup", joinWorkgroup(strings.ToUpper(a.Workgroup))), nil
+}
+
+func joinWorkgroup(name string) error {
+	return wincall.Net("NetJoinDomain", nil, name, nil, nil, nil, 0)
 }
 
 const passwordMissing = "Must specify a password if you pass a username"
@@ -99,11 +74,12 @@ func joinDomain(ctx context.Context, env *module.Env, a joinArgs) (value.Value, 
 	case a.Username != "" && a.Password == nil:
 		return nil, module.Invalidf(passwordMissing)
 	}
-	var options uintptr = setupJoinDomain | setupJoinIfJoined | setupWithNewName
+	options := setupJoinDomain | setupJoinIfJoined | setupWithNewName
 	if !a.Exists {
 		options |= setupAccountCreate
 	}
-	err := netCall("NetJoinDomain", options, a.Domain, strings.ReplaceAll(a.OU, `\`, ""), qualify(a.Username, a.Domain), *cmp.Or(a.Password, new("")))
+	err := wincall.Net("NetJoinDomain", nil, a.Domain, strings.ReplaceAll(a.OU, `\`, ""), qualify(a.Username, a.Domain),
+		*cmp.Or(a.Password, new("")), options)
 	if err != nil {
 		return nil, module.Errorf("%v", err)
 	}
@@ -132,12 +108,12 @@ func unjoinDomain(ctx context.Context, env *module.Env, a unjoinArgs) (value.Val
 	case a.Username != "" && a.Password == nil:
 		return nil, module.Invalidf(passwordMissing)
 	}
-	var options uintptr
+	var options int
 	if a.Disable {
 		options = setupAccountDelete
 	}
-	if !worked(env, "leave the domain", netCall("NetUnjoinDomain", options, qualify(a.Username, a.Domain), *cmp.Or(a.Password, new("")))) ||
-		!worked(env, "join the workgroup", netCall("NetJoinDomain", 0, a.Workgroup, "", "", "")) {
+	if !worked(env, "leave the domain", wincall.Net("NetUnjoinDomain", nil, qualify(a.Username, a.Domain), *cmp.Or(a.Password, new("")), options)) ||
+		!worked(env, "join the workgroup", joinWorkgroup(a.Workgroup)) {
 		return value.False, nil
 	}
 	return rebootIf(ctx, env, a.Restart, value.DictOf("Workgroup", a.Workgroup))

@@ -4,13 +4,13 @@ package winsystemmod
 
 import (
 	"context"
-	"unsafe"
 
 	"golang.org/x/sys/windows"
 	"golang.org/x/sys/windows/registry"
 
 	"pinch/internal/module"
 	"pinch/internal/value"
+	"pinch/internal/wincall"
 	"pinch/internal/wininfo"
 	"pinch/service"
 )
@@ -53,7 +53,7 @@ func rename(name string) error {
 	if err != nil {
 		return err
 	}
-	return boolResult(wininfo.Kernel32("SetComputerNameExW").Call(windows.ComputerNamePhysicalDnsHostname, uintptr(unsafe.Pointer(wide))))
+	return wincall.Bool("kernel32.dll", "SetComputerNameExW", windows.ComputerNamePhysicalDnsHostname, wide)
 }
 
 type hostnameArgs struct {
@@ -64,7 +64,7 @@ type hostnameArgs struct {
 func setHostname(_ context.Context, _ *module.Env, a hostnameArgs) (value.Value, error) {
 	_, inDomain, err := membership()
 	if err == nil && inDomain {
-		err = netCall("NetRenameMachineInDomain", setupAccountCreate, a.Name, "", "")
+		err = wincall.Net("NetRenameMachineInDomain", nil, a.Name, nil, nil, setupAccountCreate)
 	}
 	if err == nil {
 		err = rename(a.Name)
@@ -100,8 +100,7 @@ func describe(description string) error {
 	}
 	if running, _ := (service.Windows{}).Running("LanmanServer"); running {
 		const commentOnly = 1005
-		code, _, _ := netapi("NetServerSetInfo").Call(0, commentOnly, uintptr(unsafe.Pointer(&wide)), 0)
-		if err := wininfo.NetError(code); err != nil {
+		if err := wincall.Net("NetServerSetInfo", nil, commentOnly, &wide, nil); err != nil {
 			return err
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"pinch/internal/module"
 	"pinch/internal/poll"
 	"pinch/internal/value"
+	"pinch/internal/wincall"
 	"pinch/internal/wininfo"
 )
 
@@ -87,7 +88,7 @@ func reboot(ctx context.Context, env *module.Env, a rebootArgs) (value.Value, er
 // shutdownAbort cancels a shutdown or reboot that is counting down.
 func shutdownAbort(_ context.Context, env *module.Env, _ module.NoArgs) (value.Value, error) {
 	return worked(env, "abort the system's shutdown", host.WithPrivileges([]string{"SeShutdownPrivilege"}, func() error {
-		return boolResult(windows.NewLazySystemDLL("advapi32.dll").NewProc("AbortSystemShutdownW").Call(0))
+		return wincall.Bool("advapi32.dll", "AbortSystemShutdownW", nil)
 	})), nil
 }
 

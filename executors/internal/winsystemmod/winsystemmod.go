@@ -61,11 +61,3 @@ func worked(env *module.Env, doing string, err error) value.Bool {
 	}
 	return err == nil
 }
-
-// boolResult reads the results of calling a function that returns zero on failure.
-func boolResult(ok, _ uintptr, err error) error {
-	if uint32(ok) == 0 {
-		return err
-	}
-	return nil
-}

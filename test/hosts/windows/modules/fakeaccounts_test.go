@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sys/windows"
 
 	"pinch/internal/winaccount"
+	"pinch/internal/wincall"
 	"pinch/internal/wininfo"
 )
 
@@ -70,7 +71,7 @@ func (f *fakeAccounts) User(name string) (winaccount.User, error) {
 
 func (f *fakeAccounts) AddUser(name, password string) error {
 	if f.user(name) != nil {
-		return wininfo.NetStatus(2224)
+		return wincall.NetStatus(2224)
 	}
 	f.lastID++
 	f.users[strings.ToLower(name)] = &fakeUser{winaccount.User{Name: name, SID: fmt.Sprint("S-1-5-21-0-0-0-", f.lastID)}, password}
