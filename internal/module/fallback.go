@@ -80,7 +80,7 @@ func borrowsHook(name string, hasModule bool) bool {
 	switch _, function, _ := strings.Cut(name, "."); function {
 	case "mod_aggregate":
 		return false
-	case "mod_init", "mod_watch", "mod_run_check_cmd":
+	case "mod_init", "mod_watch", "mod_run_check", "mod_run_check_cmd":
 		return !hasModule
 	}
 	return true
