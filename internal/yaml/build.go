@@ -218,7 +218,7 @@ func (b *builder) mergeSources(node *syntax.Node) ([]*value.Dict, error) {
 	return sources, nil
 }
 
-// merge puts merged keys first and lets the mapping's own win. Two sources may not share any other key.
+// merge puts merged keys first and lets the mapping's own win. Two sources that share any other key repeat it.
 func (b *builder) merge(node *syntax.Node, sources []*value.Dict, own *value.Dict) (*value.Dict, error) {
 	all := b.newDict()
 	for _, source := range sources {
@@ -226,7 +226,7 @@ func (b *builder) merge(node *syntax.Node, sources []*value.Dict, own *value.Dic
 			if _, overridden := own.Lookup(key); overridden {
 				continue
 			}
-			if _, repeated := all.Lookup(key); repeated && !b.octal {
+			if _, repeated := all.Lookup(key); repeated && !b.repeats {
 				return nil, conflict(node, node, key)
 			}
 			all.Store(key, item)
