@@ -20,7 +20,7 @@ func (p Printer) nested(v value.Value, indent int) string {
 }
 
 func (t *tree) line(indent int, c color, text, suffix string) {
-	t.lines = append(t.lines, strings.Repeat(" ", indent)+t.paint(c, text)+suffix)
+	t.lines = append(t.lines, strings.Repeat(" ", max(indent, 0))+t.paint(c, text)+suffix)
 }
 
 func (t *tree) frameColor(usual color) color {
@@ -67,7 +67,7 @@ func (t *tree) addList(items []value.Value, indent int) {
 }
 
 func (t *tree) addDict(d *value.Dict, indent int) {
-	if indent > 0 {
+	if indent != 0 {
 		t.line(indent, t.frameColor(cyan), "----------", "")
 	}
 	keys := d.Keys()
