@@ -110,7 +110,9 @@ func Stages(text, spec string) []string {
 		spec = strings.TrimSpace(first[2:])
 	}
 	// The old spelling yaml_jinja is jinja|yaml.
-	if format, engine, ok := strings.Cut(spec, "_"); ok && (format == "yaml" || format == "json") {
+	switch spec {
+	case "yaml_jinja", "yaml_mako", "yaml_wempy", "json_jinja", "json_mako", "json_wempy", "yamlex_jinja":
+		format, engine, _ := strings.Cut(spec, "_")
 		return []string{engine, format}
 	}
 	return strings.Split(spec, "|")
