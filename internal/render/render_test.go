@@ -103,7 +103,11 @@ func TestErrorsDoNotShowWhatWasInserted(t *testing.T) {
 
 func TestEndlessRecursionGetsAShortRefusal(t *testing.T) {
 	env := testEnv(t, map[string]string{"self": "{% include 'self' %}"})
-	for _, text := range []string{"{{ salt.demo.again(text) }}", "{% macro m() %}{{ m() }}{% endmacro %}{{ m() }}", "{% include 'self' %}"} {
+	const cycle = "{% set d = {} %}{% do d.update(a=d, b=d) %}"
+	for _, text := range []string{
+		"{{ salt.demo.again(text) }}", "{% macro m() %}{{ m() }}{% endmacro %}{{ m() }}", "{% include 'self' %}",
+		cycle + "{{ d | xml }}", cycle + "{{ d | json_encode_dict }}",
+	} {
 		if got := outcome(again(t.Context(), env, againArgs{text})); !strings.Contains(got, "limit of") || len(got) > 500 {
 			t.Errorf("%s gave %.1000s", text, got)
 		}

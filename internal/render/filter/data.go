@@ -141,30 +141,30 @@ func compareDicts(c call) (value.Value, error) {
 
 // encodeStrings returns a copy of v with bytes for each str.
 func encodeStrings(v value.Value) (value.Value, error) {
-	if err := py.CheckWeight(v); err != nil {
+	if err := checkTree(v); err != nil {
 		return nil, err
 	}
-	return encoded(v, 0), nil
+	return encoded(v), nil
 }
 
-func encoded(v value.Value, depth int) value.Value {
+func encoded(v value.Value) value.Value {
 	if text, ok := v.(value.Str); ok {
 		return value.Bytes(text)
 	}
-	if dict, ok := v.(*value.Dict); ok && depth < py.MaxNesting {
+	if dict, ok := v.(*value.Dict); ok {
 		out := value.NewDict()
 		for key, item := range dict.All() {
 			if _, isTuple := key.(value.Tuple); !isTuple {
-				key = encoded(key, depth)
+				key = encoded(key)
 			}
-			out.Store(key, encoded(item, depth+1))
+			out.Store(key, encoded(item))
 		}
 		return out
 	}
-	if items, ok := value.Items(v); ok && depth < py.MaxNesting {
+	if items, ok := value.Items(v); ok {
 		out := value.NewList()
 		for _, item := range items {
-			out.Append(encoded(item, depth+1))
+			out.Append(encoded(item))
 		}
 		return out
 	}

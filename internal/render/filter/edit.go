@@ -78,27 +78,10 @@ func updateAt(old, v value.Value, empty *value.Dict) (value.Value, error) {
 	} else if !ok {
 		return nil, module.Invalidf("The last key contains a <class '%s'>, which cannot update.", old.TypeName())
 	}
-	if updateDict(dict, v) != nil {
+	more, err := py.Dict(py.Positional(v))
+	if err != nil {
 		return nil, module.Invalidf("Cannot update <class 'dict'> with a <class '%s'>.", v.TypeName())
 	}
+	dict.Update(more)
 	return dict, nil
-}
-
-// updateDict stores a dict's items, or pairs.
-func updateDict(dict *value.Dict, from value.Value) error {
-	if other, ok := from.(*value.Dict); ok {
-		dict.Update(other)
-		return nil
-	}
-	pairs, err := py.Collect(from)
-	for _, item := range pairs {
-		pair, _ := py.Collect(item)
-		if len(pair) != 2 {
-			return py.ValueError("expected pairs of a key and a value")
-		}
-		if err := dict.Put(pair[0], pair[1]); err != nil {
-			return err
-		}
-	}
-	return err
 }

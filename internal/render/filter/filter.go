@@ -3,6 +3,7 @@ package filter
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"pinch/internal/jinja"
@@ -83,6 +84,26 @@ func onItems(fn func([]value.Value) (value.Value, error)) function {
 	})
 }
 
+// checkTree refuses a value that cannot be copied out in full: one that is too large, or that holds itself.
+func checkTree(v value.Value) error {
+	if err := py.CheckWeight(v); err != nil {
+		return err
+	}
+	if isDeeperThan(v, py.MaxNesting) {
+		return py.NestingError()
+	}
+	return nil
+}
+
+func isDeeperThan(v value.Value, levels int) bool {
+	items, _ := value.Items(v)
+	dict, _ := v.(*value.Dict)
+	for _, item := range dict.All() {
+		items = append(items, item)
+	}
+	return levels < 0 || slices.ContainsFunc(items, func(item value.Value) bool { return isDeeperThan(item, levels-1) })
+}
+
 func textOf(v value.Value) (string, error) {
 	if text, ok := value.AsText(v); ok {
 		return text, nil
@@ -141,14 +162,9 @@ func raise(message value.Value) (value.Value, error) {
 }
 
 func orderedDict(c call) (value.Value, error) {
-	var initial value.Value = value.Tuple{}
-	var keywords *value.Dict
-	if err := c.unpack("iterable?", &initial, "**", &keywords); err != nil {
-		return nil, err
-	}
+	given, err := py.Dict(c.Args)
 	dict := value.NewOrderedDict()
-	err := updateDict(dict, initial)
-	dict.Update(keywords)
+	dict.Update(given)
 	return dict, err
 }
 

@@ -15,7 +15,7 @@ func formatXML(v value.Value) (value.Value, error) {
 	if root.Len() == 0 {
 		return nil, py.Errorf(jinja.ClassRuntime, "Value is not a dict. Cannot render as XML")
 	}
-	if err := py.CheckWeight(v); err != nil {
+	if err := checkTree(v); err != nil {
 		return nil, err
 	}
 	var document string
