@@ -268,9 +268,12 @@ func TestWhatACallWouldLackIsFoundInTheText(t *testing.T) {
 		"utils/plain.py":      "import plain, salt.utils.files",
 		"modules/indirect.py": "def f(): return __utils__['web.get']()",
 		"modules/attr.py":     "import salt.utils.files\ndef f(): salt.utils.files.recursive_copy()",
+		"modules/release.py":  "import salt.version\ndef f(): return salt.version.__version__, salt.version.SaltStackVersion",
 		"modules/content.py":  "# é __utils__['a.b']\ntry:\n    import salt.utils.http\nexcept ImportError:\n    __utils__['plain.f']",
 	})
-	want := map[string]string{"indirect": "salt.utils.http", "attr": "salt.utils.files.recursive_copy", "content": ""}
+	want := map[string]string{
+		"indirect": "salt.utils.http", "attr": "salt.utils.files.recursive_copy", "release": "salt.version.SaltStackVersion", "content": "",
+	}
 	for _, f := range scan(w.Config, module.Modules) {
 		if got := firstLack(f, scan(w.Config, utilsKind), map[*file]bool{}); got != want[f.stem] {
 			t.Errorf("%s lacks %q, want %q", f.stem, got, want[f.stem])

@@ -22,7 +22,7 @@ var patterns = sync.OnceValue(func() importPatterns {
 	return importPatterns{
 		noCode:    regexp.MustCompile(`(?s)""".*?"""|'''.*?'''|#[^\n]*|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'`),
 		statement: regexp.MustCompile(`(?m)^[ \t]*(?:from +([\w.]+) +)?import +(\([^)]*|.*)`),
-		saltName:  regexp.MustCompile(`(?:^|[^\w.])(salt\.(?:utils|modules|states|exceptions)(?:\.\w+)+)`),
+		saltName:  regexp.MustCompile(`(?:^|[^\w.])(salt\.(?:utils|modules|states|exceptions|syspaths|version)(?:\.\w+)+)`),
 		util:      regexp.MustCompile(`__utils__\[\s*["'](\w+\.\w+)["']\s*\]`),
 	}
 })

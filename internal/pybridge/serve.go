@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 
+	"pinch/internal/config"
 	"pinch/internal/module"
 	"pinch/internal/nested"
 	"pinch/internal/value"
+	"pinch/internal/version"
 	"pinch/internal/yaml"
 )
 
@@ -122,7 +124,7 @@ func (b *Bridge) utilsFiles(env *module.Env, name string) value.Value {
 	return paths
 }
 
-// serveLibrary does the work of those salt.utils functions that Pinch has in Go.
+// serveLibrary does the work of those parts of our salt package that Pinch has in Go.
 func serveLibrary(q *value.Dict) (value.Value, error) {
 	data := q.Get("data")
 	switch op := q.GetStr("op"); op {
@@ -142,6 +144,10 @@ func serveLibrary(q *value.Dict) (value.Value, error) {
 			return value.NewList(found), nil
 		}
 		return value.NewList(), nil
+	case "version":
+		return value.Str(version.Salt), nil
+	case "default":
+		return config.Defaults().Get(q.GetStr("name")), nil
 	case "is_true":
 		return value.Bool(value.IsTrue(data)), nil
 	default:

@@ -56,8 +56,13 @@ class Extension:
         for attribute in getattr(self.module, "__load__", dir(self.module)):
             function = getattr(self.module, attribute)
             own = inspect.isfunction(function) and (function.__module__ or "").startswith(PACKAGE)
-            if not attribute.startswith("_") and (own or isinstance(function, functools.partial)):
-                yield aliases.get(attribute, attribute), attribute, function
+            if not attribute.startswith("_") and (own or isinstance(function, functools.partial)) and self.offered(attribute):
+                yield aliases.get(attribute, attribute), attribute, self.offered(attribute)
+
+    def offered(self, attribute: str) -> Any:
+        """Returns a function, or what the decorator depends has put in its place, which may be None."""
+        function = getattr(self.module, attribute)
+        return getattr(function, "_stand_in", function)
 
 
 class Utils(Mapping[str, Function]):
@@ -118,7 +123,7 @@ def load(kind: str, path: str) -> Extension:
 
 
 def function_of(kind: str, path: str, attribute: str) -> Function:
-    function: Function = getattr(load(kind, path).module, attribute)
+    function: Function = load(kind, path).offered(attribute)
     return function
 
 
