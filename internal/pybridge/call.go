@@ -30,15 +30,6 @@ type request struct {
 	fields  *value.Dict
 }
 
-// raised is an exception in Python.
-type raised struct {
-	error          // as a job's return words it
-	summary string // one line, with the place
-	trace   string
-}
-
-func (r *raised) Unwrap() error { return r.error }
-
 // do sends a request, and serves what Python asks for until it has answered.
 func (b *Bridge) do(ctx context.Context, env *module.Env, req request) (value.Value, error) {
 	if b.depth >= maxDepth {
@@ -132,28 +123,4 @@ func umask() value.Value {
 		return value.None
 	}
 	return value.Int(mask)
-}
-
-func exceptionFrom(reply *value.Dict) error {
-	r := &raised{summary: reply.GetStr("summary"), trace: reply.GetStr("traceback")}
-	switch text := reply.GetStr("error"); reply.GetStr("type") {
-	case "CommandExecutionError":
-		r.error = module.ErrorWithInfo(text, infoDict(reply.Get("info")))
-	case "SaltInvocationError":
-		r.error = module.Invalidf("%s", text)
-	case "CommandNotFoundError":
-		r.error = module.CommandNotFoundf("%s", text)
-	case "TypeError":
-		r.error = module.ArgumentErrorf("%s", text)
-	default:
-		r.error = module.Uncaughtf("%s", r.trace)
-	}
-	return r
-}
-
-func infoDict(info value.Value) *value.Dict {
-	if d, ok := info.(*value.Dict); ok || !value.Truth(info) {
-		return d
-	}
-	return value.DictOf("info", info)
 }

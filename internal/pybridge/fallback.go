@@ -90,7 +90,7 @@ func (b *Bridge) Borrow(env *module.Env, kind module.Kind, name string) (*module
 		reply, err := askSalt(context.Background(), env.WithOwnRetcode(), name, value.DictOf("op", "find", "kind", string(kind), "name", name))
 		switch described, _ := reply.(*value.Dict); {
 		case err != nil:
-			err = fmt.Errorf("%w: %w", module.ErrNoFallback, inOneLine(err))
+			err = fmt.Errorf("%w: %w", module.ErrNoFallback, Brief(err))
 			env.Log.Error("Could not ask Salt for a function", "error", err)
 			return loan{reason: err}, nil
 		case described.Has("declined"):
@@ -109,7 +109,7 @@ func (b *Bridge) Borrowable(env *module.Env, kind module.Kind, moduleName string
 	names, _ := module.Remember(&b.current(env).loans, loanKey{kind + "/list", moduleName}, func() ([]string, error) {
 		reply, err := askSalt(context.Background(), env.WithOwnRetcode(), moduleName, value.DictOf("op", "list", "kind", string(kind), "name", moduleName))
 		if err != nil {
-			env.Log.Error("Could not ask Salt for a module", "error", fmt.Errorf("%w: %w", module.ErrNoFallback, inOneLine(err)))
+			env.Log.Error("Could not ask Salt for a module", "error", fmt.Errorf("%w: %w", module.ErrNoFallback, Brief(err)))
 		}
 		return value.Strings(reply), nil
 	})

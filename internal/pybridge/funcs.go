@@ -64,7 +64,7 @@ func (b *Bridge) load(ctx context.Context, env *module.Env, f *file) *imported {
 	// A command that fails in __virtual__ does not fail the job.
 	reply, err := b.do(ctx, env.WithOwnRetcode(), request{"importing " + f.path, loadTimeout, fields})
 	description, _ := reply.(*value.Dict)
-	found := &imported{modules: map[string]map[string]*module.Func{}, err: inOneLine(err)}
+	found := &imported{modules: map[string]map[string]*module.Func{}, err: Brief(err)}
 	if description.Has("declined") {
 		found.err = errors.New(description.GetStr("declined"))
 	} else if err != nil && IsLackOfSalt(found.err.Error()) && b.cfg.Bool(module.FallbackSetting) && canBorrow(f.kind) {
@@ -82,13 +82,6 @@ func (b *Bridge) load(ctx context.Context, env *module.Env, f *file) *imported {
 	}
 	f.imported.CompareAndSwap(nil, found)
 	return f.imported.Load()
-}
-
-func inOneLine(err error) error {
-	if exception, ok := errors.AsType[*raised](err); ok {
-		return errors.New(exception.summary)
-	}
-	return err
 }
 
 func (b *Bridge) define(env *module.Env, f *file, moduleName string, described *value.Dict) *module.Func {
@@ -112,14 +105,6 @@ func (b *Bridge) define(env *module.Env, f *file, moduleName string, described *
 	fn.Outputter = described.GetStr("outputter")
 	b.current(env).places.Store(fn, place)
 	return fn
-}
-
-// asBugInState gives a state's TypeError its place, since the engine has checked the arguments.
-func asBugInState(kind module.Kind, err error) error {
-	if exception, ok := errors.AsType[*raised](err); ok && kind == module.States && module.KindOf(err) == module.BadArguments {
-		return module.Uncaughtf("%s", exception.trace)
-	}
-	return err
 }
 
 func signatureFrom(described *value.Dict) *module.Signature {

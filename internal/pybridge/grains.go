@@ -21,7 +21,7 @@ func Grains(ctx context.Context, env *module.Env, add func(*value.Dict)) {
 			for _, name := range slices.Sorted(maps.Keys(funcs)) {
 				found, err := funcs[name].Call(ctx, env, grainArgs(env, funcs[name].Signature()))
 				if err != nil {
-					env.Log.Error("A custom grain failed", "function", name, "file", f.path, "error", inOneLine(err))
+					env.Log.Error("A custom grain failed", "function", name, "file", f.path, "error", Brief(err))
 				} else if grains, ok := found.(*value.Dict); ok {
 					add(grains)
 				}

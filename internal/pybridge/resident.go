@@ -2,7 +2,6 @@ package pybridge
 
 import (
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"io/fs"
 	"path/filepath"
@@ -16,15 +15,6 @@ const (
 	Beacons   module.Kind = "beacons"
 	Returners module.Kind = "returners"
 )
-
-// Brief cuts a Python exception down to one line, and leaves other errors as they are.
-func Brief(err error) error { return inOneLine(err) }
-
-// Raised reports whether err is an exception, which the interpreter has survived.
-func Raised(err error) bool {
-	_, ok := errors.AsType[*raised](err)
-	return ok
-}
 
 // Rescan has a long-lived Bridge look for files again, and retry those that did not load.
 func (b *Bridge) Rescan() {
