@@ -24,7 +24,7 @@ func (m *module) Repr() string                 { return "<TemplateModule " + val
 
 func notFound(format string, args ...any) error { return py.Errorf(ClassNotFound, format, args...) }
 
-// loadTemplate returns the template of a name, as written in the running one.
+// loadTemplate asks the host for each name only once.
 func (f *frame) loadTemplate(written value.Value) (*Template, error) {
 	if err := py.Present(written); err != nil {
 		return nil, err
@@ -34,9 +34,6 @@ func (f *frame) loadTemplate(written value.Value) (*Template, error) {
 		return nil, py.TypeError("a template name must be str, not %s", written.TypeName())
 	} else if f.env.Load == nil {
 		return nil, py.TypeError("no loader for this environment specified")
-	}
-	if f.env.Resolve != nil {
-		name = f.env.Resolve(name, f.template.name)
 	}
 	if t, ok := f.templates[name]; ok {
 		return t, nil

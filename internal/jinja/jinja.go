@@ -20,8 +20,6 @@ type Env struct {
 	// Load returns the template of a name, or an error that wraps ErrNotFound. One rendering asks once for each name.
 	// It may change Globals, and the template that it returns then sees the change.
 	Load func(ctx context.Context, name string) (*Template, error)
-	// Resolve, if set, turns a name as written in the template called from into the name to load.
-	Resolve func(name, from string) string
 
 	// Globals are seen by every template, even one imported without context. Each template takes a shallow copy
 	// when it starts.
@@ -43,14 +41,13 @@ var ErrNotFound = errors.New("template not found")
 
 // Template is a parsed template. It is never changed.
 type Template struct {
-	name, text string
-	newline    string
-	tree       *syntax.Template
+	name, newline string
+	tree          *syntax.Template
 }
 
 // Parse reads a template. The name is for errors, which are of type *Error.
 func Parse(name, text string, options syntax.Options) (*Template, error) {
-	t := &Template{name: name, text: text, newline: cmp.Or(options.NewlineSequence, "\n")}
+	t := &Template{name: name, newline: cmp.Or(options.NewlineSequence, "\n")}
 	tree, err := syntax.Parse(text, options)
 	if bad, ok := errors.AsType[*syntax.Error](err); ok {
 		return nil, t.errorAt(bad.Line, py.Errorf(ClassSyntax, "%s", bad.Message))

@@ -5,7 +5,6 @@ package jinja_test
 import (
 	"context"
 	"errors"
-	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -112,17 +111,16 @@ func TestVariables(t *testing.T) {
 	wantOutput(t, env, `{% set a = 1 %}{% for b in [1] %}{{ f() }}{% endfor %}`, `['f', 'a', 'b']`)
 }
 
-func TestLoaderResolvesNamesAndChangesGlobals(t *testing.T) {
+func TestLoaderIsAskedOnceAndChangesGlobals(t *testing.T) {
 	env := &jinja.Env{Globals: value.DictOf("file", "main")}
-	load := files{"dir/a": `{{ file }} {% include '../b' without context %} {{ file }}`, "b": `{{ file }}`}.loader(syntax.Options{})
+	load := files{"dir/a": `{{ file }} {% include 'b' without context %} {{ file }}`, "b": `{{ file }}`}.loader(syntax.Options{})
 	var asked []string
-	env.Resolve = func(name, from string) string { return path.Join(path.Dir(from), name) }
 	env.Load = func(ctx context.Context, name string) (*jinja.Template, error) {
 		asked = append(asked, name)
 		env.Globals.Set("file", name)
 		return load(ctx, name)
 	}
-	wantOutput(t, env, `{% import './a' as a %}{{ a }}|{% include 'a' %}|{{ file }}`, `dir/a b dir/a|main b main|main`)
+	wantOutput(t, env, `{% import 'dir/a' as a %}{{ a }}|{% include 'dir/a' %}|{{ file }}`, `dir/a b dir/a|main b main|main`)
 	if want := []string{"dir/a", "b"}; !slices.Equal(asked, want) {
 		t.Errorf("loaded %q, want %q", asked, want)
 	}
@@ -154,11 +152,6 @@ func TestErrorShowsPlaceAndWayThere(t *testing.T) {
 	}.loader(syntax.Options{})}
 	_, err := render(t.Context(), env, "{% include 'outer' %}")
 	const want = `lib, line 5: 'nope' is undefined
-     3 | {% macro m() %}
-     4 | {% for i in [1] %}
->    5 | {{ nope }}
-     6 | {% endfor %}
-     7 | {% endmacro %}
 reached from outer, line 3
 reached from dir/main, line 1`
 	if err == nil || err.Error() != want {
