@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"pinch/internal/py"
 	"pinch/internal/value"
 )
 
@@ -74,40 +75,20 @@ func (s *Signature) tooManyError(function string, given int) error {
 			required++
 		}
 	}
-	takes := fmt.Sprintf("from %d to %d positional arguments", required, s.positional)
-	if required == s.positional {
-		takes = fmt.Sprintf("%d positional argument%s", required, plural(required))
-	}
-	verb := "were"
-	if given == 1 {
-		verb = "was"
-	}
-	return ArgumentErrorf("%s() takes %s but %d %s given", function, takes, given, verb)
+	return ArgumentErrorf("%s", py.SurplusArguments(function, required, s.positional, given))
 }
 
 func (s *Signature) checkRequired(function string, given []value.Value) error {
 	var missing []string
 	for i, param := range s.Params {
 		if param.Required && given[i] == nil {
-			missing = append(missing, "'"+param.Name+"'")
+			missing = append(missing, param.Name)
 		}
 	}
-	count := len(missing)
-	if count == 0 {
-		return nil
+	if len(missing) > 0 {
+		return ArgumentErrorf("%s", py.MissingArguments(function, missing))
 	}
-	names := strings.Join(missing, " and ")
-	if count > 2 {
-		names = strings.Join(missing[:count-1], ", ") + ", and " + missing[count-1]
-	}
-	return ArgumentErrorf("%s() missing %d required positional argument%s: %s", function, count, plural(count), names)
-}
-
-func plural(count int) string {
-	if count == 1 {
-		return ""
-	}
-	return "s"
+	return nil
 }
 
 // Refuses reports whether arg asks for something of a parameter that Pinch lacks.

@@ -108,12 +108,6 @@ func itemAt(items []value.Value, index int64) value.Value {
 
 // Set stores v under a key such as "a:b", and puts a new dict wherever the way there has none.
 func Set(data *value.Dict, key string, v value.Value, delimiter string) {
-	parent, last := Parent(data, key, delimiter)
-	parent.Set(last, v)
-}
-
-// Parent returns the dict that Set would write to, which it makes if need be, and the last part of key.
-func Parent(data *value.Dict, key, delimiter string) (parent *value.Dict, last string) {
 	parts := split(key, delimiter)
 	for _, part := range parts[:len(parts)-1] {
 		if data.GetDict(part) == nil {
@@ -121,5 +115,5 @@ func Parent(data *value.Dict, key, delimiter string) (parent *value.Dict, last s
 		}
 		data = data.GetDict(part)
 	}
-	return data, parts[len(parts)-1]
+	data.Set(parts[len(parts)-1], v)
 }

@@ -1,6 +1,7 @@
 package py
 
 import (
+	"fmt"
 	"strings"
 
 	"pinch/internal/value"
@@ -51,10 +52,13 @@ func (a Args) Unpack(fn string, params ...any) error {
 				return err
 			}
 		} else if !optional {
-			missing = append(missing, "'"+name+"'")
+			missing = append(missing, name)
 		}
 	}
-	return missingArguments(fn, missing)
+	if len(missing) > 0 {
+		return TypeError("%s", MissingArguments(fn, missing))
+	}
+	return nil
 }
 
 func (a Args) checkSurplus(fn string, params []any) error {
@@ -77,16 +81,10 @@ func (a Args) checkSurplus(fn string, params []any) error {
 			return TypeError("%s() got an unexpected keyword argument %s", fn, value.Repr(others[0]))
 		}
 	}
-	switch given := len(a.Pos); {
-	case anyPos || given <= most:
-		return nil
-	case least < most:
-		return TypeError("%s() takes from %d to %d positional arguments but %d were given", fn, least, most, given)
-	case given == 1:
-		return TypeError("%s() takes 0 positional arguments but 1 was given", fn)
-	default:
-		return TypeError("%s() takes %d positional argument%s but %d were given", fn, most, plural(most), given)
+	if !anyPos && len(a.Pos) > most {
+		return TypeError("%s", SurplusArguments(fn, least, most, len(a.Pos)))
 	}
+	return nil
 }
 
 func (a Args) otherKeywords(params []any) *value.Dict {
@@ -97,18 +95,26 @@ func (a Args) otherKeywords(params []any) *value.Dict {
 	return others
 }
 
-func missingArguments(fn string, names []string) error {
-	if len(names) == 0 {
-		return nil
+// SurplusArguments is Python's complaint about too many positional arguments.
+func SurplusArguments(fn string, least, most, given int) string {
+	takes := fmt.Sprintf("from %d to %d positional arguments", least, most)
+	if least == most {
+		takes = fmt.Sprintf("%d positional argument%s", most, plural(most))
 	}
-	last := len(names) - 1
-	list := names[last]
-	if last == 1 {
-		list = names[0] + " and " + list
-	} else if last > 1 {
-		list = strings.Join(names[:last], ", ") + ", and " + list
+	verb := "were"
+	if given == 1 {
+		verb = "was"
 	}
-	return TypeError("%s() missing %d required positional argument%s: %s", fn, len(names), plural(len(names)), list)
+	return fmt.Sprintf("%s() takes %s but %d %s given", fn, takes, given, verb)
+}
+
+// MissingArguments is Python's complaint about one or more required arguments that a call lacks.
+func MissingArguments(fn string, names []string) string {
+	list := strings.Join(names, "' and '")
+	if last := len(names) - 1; last > 1 {
+		list = strings.Join(names[:last], "', '") + "', and '" + names[last]
+	}
+	return fmt.Sprintf("%s() missing %d required positional argument%s: '%s'", fn, len(names), plural(len(names)), list)
 }
 
 func plural(n int) string {

@@ -143,7 +143,7 @@ func contains(container, v value.Value) (bool, error) {
 	if !IsIterable(container) {
 		return false, TypeError("argument of type '%s' is not iterable", value.TypeName(container))
 	}
-	return Any(container, func(item value.Value) (bool, error) { return Equal(item, v) })
+	return anyItem(container, func(item value.Value) (bool, error) { return Equal(item, v) })
 }
 
 // Hashable returns the reason why v cannot be a key, if there is one.

@@ -21,10 +21,10 @@ type timeCount interface{ count() int64 }
 
 func (d date) count() int64     { return int64(d) }
 func (c clock) count() int64    { return int64(c) }
-func (d Duration) count() int64 { return int64(d) }
+func (d duration) count() int64 { return int64(d) }
 
 func dateOf(t time.Time) date {
-	days, _, _ := Duration(clockIn(t, time.UTC).UnixMicro()).split()
+	days, _, _ := duration(clockIn(t, time.UTC).UnixMicro()).split()
 	return date(days)
 }
 
@@ -94,11 +94,11 @@ func dateArithmetic(op Op, a, b value.Value) value.Value {
 	switch b := b.(type) {
 	case date:
 		if isDate && op == Sub {
-			return Duration(start-b) * microsPerDay
-		} else if _, ok := a.(Duration); ok && op == Add {
+			return duration(start-b) * microsPerDay
+		} else if _, ok := a.(duration); ok && op == Add {
 			return dateArithmetic(op, b, a)
 		}
-	case Duration:
+	case duration:
 		if days, _, _ := b.split(); isDate && op == Add {
 			return start + date(days)
 		} else if isDate {

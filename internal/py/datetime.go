@@ -95,8 +95,8 @@ func dateTimeReplace(t value.DateTime, c call) (value.Value, error) {
 	return value.DateTime{Time: changed}, nil
 }
 
-// Duration is Python's timedelta, in microseconds.
-type Duration int64
+// duration is Python's timedelta, in microseconds.
+type duration int64
 
 const (
 	microsPerSecond = 1_000_000
@@ -116,31 +116,29 @@ func timeArithmetic(op Op, a, b value.Value) value.Value {
 	switch b := b.(type) {
 	case value.DateTime:
 		if isTime && op == Sub {
-			return Duration(micros(start) - micros(b))
-		} else if _, ok := a.(Duration); ok && op == Add {
+			return duration(micros(start) - micros(b))
+		} else if _, ok := a.(duration); ok && op == Add {
 			return timeArithmetic(op, b, a)
 		}
-	case Duration:
+	case duration:
 		if op == Sub {
 			b = -b
 		}
 		if isTime {
 			return value.DateTime{Time: time.UnixMicro(micros(start) + int64(b)).UTC()}
-		} else if d, ok := a.(Duration); ok {
+		} else if d, ok := a.(duration); ok {
 			return d + b
 		}
 	}
 	return nil
 }
 
-// TypeName implements value.Value.
-func (Duration) TypeName() string { return "datetime.timedelta" }
+func (duration) TypeName() string { return "datetime.timedelta" }
 
-// Truth reports whether d is not zero.
-func (d Duration) Truth() bool { return d != 0 }
+func (d duration) Truth() bool { return d != 0 }
 
 // split returns Python's parts of d, of which only the days can be negative.
-func (d Duration) split() (days, seconds, micros int64) {
+func (d duration) split() (days, seconds, micros int64) {
 	days, rest := int64(d)/microsPerDay, int64(d)%microsPerDay
 	if rest < 0 {
 		days, rest = days-1, rest+microsPerDay
@@ -148,7 +146,7 @@ func (d Duration) split() (days, seconds, micros int64) {
 	return days, rest / microsPerSecond, rest % microsPerSecond
 }
 
-func (d Duration) String() string {
+func (d duration) String() string {
 	days, seconds, micros := d.split()
 	text := fmt.Sprintf("%d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60)
 	if days != 0 {
@@ -160,8 +158,7 @@ func (d Duration) String() string {
 	return text
 }
 
-// Attr implements hasAttrs.
-func (d Duration) Attr(name string) value.Value {
+func (d duration) Attr(name string) value.Value {
 	switch days, seconds, micros := d.split(); name {
 	case "days":
 		return value.Int(days)

@@ -62,8 +62,8 @@ func listIterator(list *value.List) Iterator {
 	}
 }
 
-// Any reports whether test holds for an item of v. It reads no further than that item.
-func Any(v value.Value, test func(value.Value) (bool, error)) (bool, error) {
+// anyItem reports whether test holds for an item of v. It reads no further than that item.
+func anyItem(v value.Value, test func(value.Value) (bool, error)) (bool, error) {
 	next, err := Iter(v)
 	if err != nil {
 		return false, err
@@ -81,7 +81,7 @@ func Any(v value.Value, test func(value.Value) (bool, error)) (bool, error) {
 
 // Each calls visit with each item of v, until that fails.
 func Each(v value.Value, visit func(value.Value) error) error {
-	_, err := Any(v, func(item value.Value) (bool, error) { return false, visit(item) })
+	_, err := anyItem(v, func(item value.Value) (bool, error) { return false, visit(item) })
 	return err
 }
 
@@ -179,10 +179,9 @@ func NewGenerator(source value.Value, start func() (Iterator, error)) (value.Val
 func (g *Generator) TypeName() string { return g.kind }
 
 // Iter implements Iterable.
-func (g *Generator) Iter() Iterator { return g.Next }
+func (g *Generator) Iter() Iterator { return g.advance }
 
-// Next is an Iterator.
-func (g *Generator) Next() (item value.Value, err error) {
+func (g *Generator) advance() (item value.Value, err error) {
 	if g.running {
 		return nil, ValueError("generator already executing")
 	}

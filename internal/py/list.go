@@ -44,7 +44,7 @@ func sequenceIndex(sequence value.Value, c call) (value.Value, error) {
 		return nil, err
 	}
 	i := -1
-	found, err := Any(sequence, func(item value.Value) (bool, error) {
+	found, err := anyItem(sequence, func(item value.Value) (bool, error) {
 		if i++; i < within.Start || i >= within.Stop {
 			return false, nil
 		}

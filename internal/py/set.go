@@ -40,7 +40,7 @@ func orderSets(op Op, a, b value.Value) (bool, error) {
 	if op == Gt || op == Ge {
 		a, b = b, a
 	}
-	outside, err := Any(a, func(item value.Value) (bool, error) { return Compare(NotIn, item, b) })
+	outside, err := anyItem(a, func(item value.Value) (bool, error) { return Compare(NotIn, item, b) })
 	small, _ := Len(a)
 	large, _ := Len(b)
 	return !outside && (op == Le || op == Ge || small < large), err
@@ -152,7 +152,7 @@ func isDisjoint(s value.Value, c call) (value.Value, error) {
 	if err := c.unpack("other", &other); err != nil {
 		return nil, err
 	}
-	shared, err := Any(other, func(item value.Value) (bool, error) { return contains(s, item) })
+	shared, err := anyItem(other, func(item value.Value) (bool, error) { return contains(s, item) })
 	return value.Bool(!shared), err
 }
 

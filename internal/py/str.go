@@ -164,19 +164,13 @@ func strReplace(s string, c call) (value.Value, error) {
 	if err := c.unpack("old", &old, "new", &replacement, "count?", &count); err != nil {
 		return nil, err
 	}
-	s, err := Replace(s, old, replacement, count)
-	return value.Str(s), err
-}
-
-// Replace is s.replace(old, replacement, count).
-func Replace(s, old, replacement string, count int) (string, error) {
 	if found := strings.Count(s, old); count < 0 || count > found {
 		count = found
 	}
 	if growth := len(replacement) - len(old); growth > 0 && count > (MaxText-len(s))/growth {
-		return "", CheckText(MaxText + 1)
+		return nil, CheckText(MaxText + 1)
 	}
-	return strings.Replace(s, old, replacement, count), nil
+	return value.Str(strings.Replace(s, old, replacement, count)), nil
 }
 
 func strJoin(separator string, c call) (value.Value, error) {

@@ -69,8 +69,8 @@ func (r Rand) BelowBig(limit *big.Int) *big.Int {
 // Below is BelowBig for an int.
 func (r Rand) Below(limit int) int { return int(r.BelowBig(big.NewInt(int64(limit))).Int64()) }
 
-// Sample returns size different items in random order.
-func (r Rand) Sample(items []value.Value, size int) ([]value.Value, error) {
+// sample returns size different items in random order.
+func (r Rand) sample(items []value.Value, size int) ([]value.Value, error) {
 	if size < 0 || size > len(items) {
 		return nil, errors.New("Sample larger than population or is negative")
 	}
@@ -106,6 +106,6 @@ func Sample(items []value.Value, size int, seed value.Value) (value.Value, error
 	if err != nil {
 		return nil, err
 	}
-	sample, err := r.Sample(items, size)
+	sample, err := r.sample(items, size)
 	return value.NewList(sample...), err
 }

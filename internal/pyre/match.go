@@ -10,31 +10,19 @@ import (
 type Match struct {
 	re      *Regexp
 	text    string
-	spans   [][2]int
+	spans   []span
 	endChar int
 }
 
-// Start returns the byte offset at which the match begins.
-func (m *Match) Start() int { return m.spans[0][0] }
-
-// End returns the byte offset just after the match.
-func (m *Match) End() int { return m.spans[0][1] }
-
-// Span returns the byte offsets of a group, or -1 and -1 if it took no part.
-func (m *Match) Span(group int) (start, end int) {
-	if group < 0 || group >= len(m.spans) {
-		return -1, -1
-	}
-	return m.spans[group][0], m.spans[group][1]
-}
+// span holds the byte offsets of a group, or -1 and -1 if it took no part.
+type span struct{ start, end int }
 
 // Group returns the text of a group, or "" if it took no part.
 func (m *Match) Group(group int) string {
-	start, end := m.Span(group)
-	if start < 0 {
+	if group < 0 || group >= len(m.spans) || m.spans[group].start < 0 {
 		return ""
 	}
-	return m.text[start:end]
+	return m.text[m.spans[group].start:m.spans[group].end]
 }
 
 // Groups is Python's match.groups(), with None for a group that took no part.
@@ -47,7 +35,7 @@ func (m *Match) Groups() value.Tuple {
 }
 
 func (m *Match) groupValue(group int) value.Value {
-	if m.spans[group][0] < 0 {
+	if m.spans[group].start < 0 {
 		return value.None
 	}
 	return value.Str(m.Group(group))

@@ -1,6 +1,6 @@
 // Package pyre matches regular expressions of Python's dialect, by translating them for regexp2.
 //
-// Positions are byte offsets. A byte that is not valid UTF-8 counts as one character and is never rewritten.
+// A byte that is not valid UTF-8 counts as one character and is never rewritten.
 // The only error that matching gives is that of its time limit.
 package pyre
 
@@ -107,7 +107,7 @@ func (re *Regexp) each(text string, count int, visit func(*Match)) error {
 		visit(m)
 		// After an empty match, Python looks for a longer one at the same place before it moves on.
 		next, from = re.anywhere, m.endChar
-		if m.Start() == m.End() {
+		if m.spans[0].start == m.spans[0].end {
 			next = re.advancing
 		}
 	}
@@ -127,11 +127,11 @@ func (re *Regexp) find(form program, in *subject, from int) (*Match, error) {
 	if found == nil {
 		return nil, nil
 	}
-	m := &Match{re: re, text: in.text, spans: make([][2]int, len(re.names)), endChar: found.Index + found.Length}
+	m := &Match{re: re, text: in.text, spans: make([]span, len(re.names)), endChar: found.Index + found.Length}
 	for n := range m.spans {
-		m.spans[n] = [2]int{-1, -1}
+		m.spans[n] = span{-1, -1}
 		if group := found.GroupByNumber(n); group != nil && len(group.Captures) > 0 {
-			m.spans[n] = [2]int{in.offset(group.Index), in.offset(group.Index + group.Length)}
+			m.spans[n] = span{in.offset(group.Index), in.offset(group.Index + group.Length)}
 		}
 	}
 	return m, nil
@@ -157,9 +157,9 @@ func (re *Regexp) subFunc(replace func(*Match) string, text string, count int) (
 	var out strings.Builder
 	done, n := 0, 0
 	err := re.each(text, count, func(m *Match) {
-		out.WriteString(text[done:m.Start()])
+		out.WriteString(text[done:m.spans[0].start])
 		out.WriteString(replace(m))
-		done = m.End()
+		done = m.spans[0].end
 		n++
 	})
 	if err != nil {

@@ -55,7 +55,7 @@ func spansOf(m *Match) string {
 	}
 	var bounds []string
 	for _, span := range m.spans {
-		bounds = append(bounds, strconv.Itoa(span[0]), strconv.Itoa(span[1]))
+		bounds = append(bounds, strconv.Itoa(span.start), strconv.Itoa(span.end))
 	}
 	return strings.Join(bounds, ",")
 }
