@@ -103,10 +103,7 @@ func (d *Daemon) isForUs(l *link, publication *value.Dict) bool {
 			return false
 		}
 	}
-	us := match.Minion{
-		ID: d.Config.Str("id"), Grains: l.Grains(d.currentGrains()), Pillar: l.pillar.Load(),
-		Nodegroups: d.Config.Dict().GetDict("nodegroups"),
-	}
+	us := match.New(d.Config, l.Grains(d.currentGrains()), l.pillar.Load())
 	matches, err := us.Matches(publication.Get("tgt"), cmp.Or(publication.GetStr("tgt_type"), "glob"), cmp.Or(publication.GetStr("delimiter"), ":"))
 	if err != nil {
 		d.Log.Error("Ignoring a job whose target makes no sense", "jid", publication.GetStr("jid"), "error", err)

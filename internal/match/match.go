@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"pinch/internal/config"
 	"pinch/internal/glob"
 	"pinch/internal/nested"
 	"pinch/internal/pyre"
@@ -19,6 +20,11 @@ import (
 type Minion struct {
 	ID                         string
 	Grains, Pillar, Nodegroups *value.Dict
+}
+
+// New returns the minion that has these settings, grains and pillar.
+func New(cfg *config.Config, grains, pillar *value.Dict) Minion {
+	return Minion{ID: cfg.Str("id"), Grains: grains, Pillar: pillar, Nodegroups: cfg.Dict().GetDict("nodegroups")}
 }
 
 // Matches reports whether tgt, of a type such as "glob" or "compound", takes in the minion. An empty type or

@@ -29,10 +29,7 @@ type target struct {
 }
 
 func (c *compiler) assignments(ctx context.Context) []assignment {
-	minion := match.Minion{
-		ID: c.env.Config.Str("id"), Grains: c.env.Grains, Pillar: c.env.Pillar,
-		Nodegroups: c.env.Config.Dict().GetDict("nodegroups"),
-	}
+	minion := match.New(c.env.Config, c.env.Grains, c.env.Pillar)
 	var assigned []assignment
 	for saltenv, body := range c.mergedTops(ctx).Fields() {
 		if c.pillarenv != "" && saltenv != c.pillarenv {

@@ -63,13 +63,7 @@ func (t *tree) matching(ctx context.Context, pattern string) []string {
 		if err != nil {
 			t.failf("Listing the pillar environment '%s' failed: %v", t.saltenv, err)
 		}
-		for _, path := range paths {
-			if stem, ok := strings.CutSuffix(path, ".sls"); ok {
-				names = append(names, strings.ReplaceAll(strings.TrimSuffix(stem, "/init"), "/", "."))
-			}
-		}
-		slices.Sort(names)
-		names = slices.Compact(names)
+		names = render.SLSNames(paths)
 		t.available[t.saltenv] = names
 	}
 	return glob.Filter(pattern, names)

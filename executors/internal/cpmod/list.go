@@ -13,6 +13,7 @@ import (
 	"pinch/internal/digest"
 	"pinch/internal/host"
 	"pinch/internal/module"
+	"pinch/internal/render"
 	"pinch/internal/safepath"
 	"pinch/internal/source"
 	"pinch/internal/value"
@@ -52,14 +53,7 @@ func listMasterSymlinks(ctx context.Context, env *module.Env, a listArgs) (value
 // listStates returns the SLS names of an environment.
 func listStates(ctx context.Context, env *module.Env, a saltenvArgs) (value.Value, error) {
 	names, err := env.Files.List(ctx, a.saltenv(env), "")
-	var states []string
-	for _, name := range names {
-		if stem, ok := strings.CutSuffix(name, ".sls"); ok {
-			states = append(states, strings.ReplaceAll(strings.TrimSuffix(stem, "/init"), "/", "."))
-		}
-	}
-	slices.Sort(states)
-	return value.Of(slices.Compact(states)), err
+	return value.Of(render.SLSNames(names)), err
 }
 
 // listMinion returns the paths of the files that are cached from an environment or from this host.

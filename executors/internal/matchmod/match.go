@@ -30,12 +30,8 @@ func Funcs() []module.Func {
 
 // matches logs a malformed target, and takes it as one that does not match.
 func matches(env *module.Env, tgt value.Value, tgtType, id, delimiter string) value.Bool {
-	minion := match.Minion{
-		ID:         cmp.Or(id, env.Config.Str("id")),
-		Grains:     env.Grains,
-		Pillar:     env.Pillar,
-		Nodegroups: env.Config.Dict().GetDict("nodegroups"),
-	}
+	minion := match.New(env.Config, env.Grains, env.Pillar)
+	minion.ID = cmp.Or(id, minion.ID)
 	matched, err := minion.Matches(tgt, tgtType, delimiter)
 	if err != nil {
 		env.Log.Error(err.Error())

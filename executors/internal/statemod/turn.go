@@ -13,10 +13,11 @@ import (
 
 	"pinch/internal/host"
 	"pinch/internal/module"
+	"pinch/internal/poll"
 	"pinch/internal/value"
 )
 
-const queuePollInterval = 200 * time.Millisecond
+const queuePollSeconds = 0.2
 
 // turn is a job's hold on the host's one state run. The runs that its states and templates start share it.
 type turn struct {
@@ -83,10 +84,8 @@ func lockStates(ctx context.Context, env *module.Env, queue value.Value) (*host.
 			return nil, host.ErrLocked
 		}
 		limit = 0
-		select {
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		case <-time.After(queuePollInterval):
+		if err := poll.Sleep(ctx, queuePollSeconds); err != nil {
+			return nil, err
 		}
 	}
 }

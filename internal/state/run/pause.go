@@ -10,6 +10,7 @@ import (
 
 	"pinch/internal/module"
 	"pinch/internal/msgpack"
+	"pinch/internal/poll"
 	"pinch/internal/safepath"
 	"pinch/internal/value"
 )
@@ -56,7 +57,7 @@ func (r *Runner) mayGoOn(ctx context.Context, low *value.Dict) bool {
 		if pause == nil || (limited && time.Since(start).Seconds() > seconds) {
 			break
 		}
-		if pause.Has("kill") || !sleep(ctx, time.Second) {
+		if pause.Has("kill") || poll.Sleep(ctx, 1) != nil {
 			return false
 		}
 	}

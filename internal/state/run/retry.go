@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"pinch/internal/module"
+	"pinch/internal/poll"
 	"pinch/internal/value"
 )
 
@@ -57,7 +58,7 @@ func withRetries(ctx context.Context, env *module.Env, try func() *value.Dict) *
 	history := ""
 	for made := int64(1); made < policy.attempts && result.Get("result") != policy.until; made++ {
 		pause := time.Duration(policy.interval+rand.Int64N(max(policy.splay, 0)+1)) * time.Second
-		if !sleep(ctx, pause) {
+		if poll.Sleep(ctx, pause.Seconds()) != nil {
 			break
 		}
 		earlier := result
@@ -68,14 +69,4 @@ func withRetries(ctx context.Context, env *module.Env, try func() *value.Dict) *
 	}
 	result.Set("comment", history+commentOf(result))
 	return result
-}
-
-// sleep returns false if ctx ends first.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }

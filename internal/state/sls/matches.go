@@ -104,9 +104,7 @@ func (t *Tree) isTarget(target value.Value, entries []value.Value) bool {
 			kind = options.GetStr("match")
 		}
 	}
-	nodegroups, _ := t.env.Config.Get("nodegroups").(*value.Dict)
-	minion := match.Minion{ID: t.env.Config.Str("id"), Grains: t.env.Grains, Pillar: t.env.Pillar, Nodegroups: nodegroups}
-	matched, err := minion.Matches(target, kind, ":")
+	matched, err := match.New(t.env.Config, t.env.Grains, t.env.Pillar).Matches(target, kind, ":")
 	if err != nil {
 		t.env.Log.Error("Cannot match a target of the top file", "target", value.String(target), "error", err)
 	}

@@ -117,14 +117,7 @@ func (t *Tree) States(ctx context.Context, saltenv string) ([]string, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot list the files of environment '%s': %w", saltenv, err)
 	}
-	var names []string
-	for _, path := range paths {
-		if stem, ok := strings.CutSuffix(path, ".sls"); ok {
-			names = append(names, strings.ReplaceAll(strings.TrimSuffix(stem, "/init"), "/", "."))
-		}
-	}
-	slices.Sort(names)
-	t.states[saltenv] = slices.Compact(names)
+	t.states[saltenv] = render.SLSNames(paths)
 	return t.states[saltenv], nil
 }
 
