@@ -36,6 +36,9 @@ type Client struct {
 	requests *pool
 	session  atomic.Pointer[session]
 	signIns  atomic.Int64
+	// refusal is the verdict of the last sign-in that had one, or nil if that let us in. Each is announced on refused.
+	refusal atomic.Pointer[error]
+	refused chan struct{}
 	// signingIn is held during a sign-in. It is a channel so that waiting for it can be cancelled.
 	signingIn chan struct{}
 	// signing is guarded by signingIn.
@@ -63,7 +66,7 @@ func newClient(opts settings) (*Client, error) {
 	if err := opts.complete(); err != nil {
 		return nil, err
 	}
-	c := &Client{opts: opts, signingIn: make(chan struct{}, 1)}
+	c := &Client{opts: opts, signingIn: make(chan struct{}, 1), refused: make(chan struct{}, 1)}
 	c.requests = newPool(&c.opts)
 	c.signing.opts = &c.opts
 	return c, nil
@@ -107,4 +110,12 @@ func newNonce() string {
 func binaryField(d *value.Dict, key string) []byte {
 	text, _ := value.AsText(d.Get(key))
 	return []byte(text)
+}
+
+// nudge signals on a channel that holds one signal, unless one is waiting there.
+func nudge(signals chan<- struct{}) {
+	select {
+	case signals <- struct{}{}:
+	default:
+	}
 }

@@ -53,6 +53,10 @@ type settings struct {
 	autosignGrains *value.Dict
 
 	signInTimeout, requestTimeout time.Duration
+	// acceptanceWait is the pause between sign-ins while the master turns a subscriber away. After a rejection there
+	// are none, unless retryRejected is set.
+	acceptanceWait time.Duration
+	retryRejected  bool
 	// requestTries is how often a request that only reads is sent before ErrNoAnswer.
 	requestTries int
 	// maxMessageSize bounds one message from the master, in bytes.
@@ -94,6 +98,8 @@ func readSettings(cfg *config.Config, given Options) settings {
 		// One long wait stands for Salt's several short ones: two sign-ins in flight can wedge a master.
 		signInTimeout:  cfg.Seconds("auth_timeout") * time.Duration(max(cfg.Int("auth_tries"), 1)),
 		requestTimeout: cfg.Seconds("request_channel_timeout"),
+		acceptanceWait: cfg.Seconds("acceptance_wait_time"),
+		retryRejected:  cfg.Bool("rejected_retry"),
 		requestTries:   cfg.Int("request_channel_tries"),
 		maxMessageSize: cfg.Int("max_message_size"),
 		log:            given.Log,
@@ -126,6 +132,7 @@ func (o *settings) complete() error {
 	o.hashType = cmp.Or(o.hashType, "sha256")
 	o.signInTimeout = positiveOr(o.signInTimeout, 35*time.Second)
 	o.requestTimeout = positiveOr(o.requestTimeout, time.Minute)
+	o.acceptanceWait = max(o.acceptanceWait, 500*time.Millisecond)
 	o.requestTries = positiveOr(o.requestTries, 3)
 	o.maxMessageSize = positiveOr(o.maxMessageSize, 128<<20)
 	o.keepAlive = net.KeepAliveConfig{

@@ -55,9 +55,14 @@ func (c *Client) renew(ctx context.Context, stale *session) (*session, error) {
 	attempt := &signIn{opts: &c.opts, key: key, signing: &c.signing, nonce: newNonce(), token: newNonce()}
 	s, err := attempt.run(ctx, c.requests)
 	if err != nil {
+		if !masterAway(err) {
+			c.refusal.Store(&err)
+			nudge(c.refused)
+		}
 		return nil, err
 	}
 	c.session.Store(s)
+	c.refusal.Store(nil)
 	c.signIns.Add(1)
 	return s, nil
 }

@@ -55,6 +55,11 @@ func (c *Client) Subscribe(ctx context.Context) (*Subscription, error) {
 }
 
 func (c *Client) subscribe(ctx context.Context, heartbeat time.Duration) (*Subscription, error) {
+	if c.refusal.Load() != nil { // a session from before that is worthless
+		if err := c.SignIn(ctx); err != nil {
+			return nil, err
+		}
+	}
 	keys, err := c.current(ctx)
 	if err != nil {
 		return nil, err
@@ -75,14 +80,16 @@ func (c *Client) subscribe(ctx context.Context, heartbeat time.Duration) (*Subsc
 	s.life, s.end = context.WithCancel(context.WithoutCancel(ctx))
 	s.connected.Store(true)
 	s.workers.Go(func() { s.listen(sock) })
+	s.workers.Go(s.awaitReadmission)
 	return s, nil
 }
 
-// Connected reports whether the link to the publisher is up.
-func (s *Subscription) Connected() bool { return s.connected.Load() }
+// Connected reports whether jobs can arrive: the link to the publisher is up, and the last sign-in was not turned down,
+// as it is once the master has deleted the minion's key.
+func (s *Subscription) Connected() bool { return s.connected.Load() && s.client.refusal.Load() == nil }
 
-// Reconnects yields after the link has come back and signing in has been tried again. Reconnects that
-// nobody has read are merged into one.
+// Reconnects yields after the link has come back and signing in has been tried again, and when a master
+// that turned the minion away lets it in. Reconnects that nobody has read are merged into one.
 func (s *Subscription) Reconnects() <-chan struct{} { return s.reconnects }
 
 // Close ends the subscription, and any call of Next.
@@ -166,7 +173,7 @@ func (s *Subscription) greet(stale *session) {
 	opts := &s.client.opts
 	_, err := s.client.renew(s.life, stale)
 	// A master that is starting opens its publisher before its request port.
-	for began := time.Now(); errors.Is(err, ErrNotDelivered) && s.Connected() && time.Since(began) < opts.signInTimeout; {
+	for began := time.Now(); errors.Is(err, ErrNotDelivered) && s.connected.Load() && time.Since(began) < opts.signInTimeout; {
 		if poll.Pause(s.life, retryDelay(time.Since(began))) != nil {
 			return
 		}
@@ -175,8 +182,31 @@ func (s *Subscription) greet(stale *session) {
 	if err != nil && s.life.Err() == nil {
 		opts.log.Warn("Cannot sign in after reconnecting", "master", opts.master, "error", err)
 	}
-	select {
-	case s.reconnects <- struct{}{}:
-	default:
+	nudge(s.reconnects)
+}
+
+// awaitReadmission keeps signing in to a master that has turned the minion away, since no job may come to prompt that.
+func (s *Subscription) awaitReadmission() {
+	c := s.client
+	for {
+		select {
+		case <-c.refused:
+		case <-s.life.Done():
+			return
+		}
+		for c.refusal.Load() != nil {
+			if poll.Pause(s.life, c.opts.acceptanceWait) != nil {
+				return
+			}
+			refusal := c.refusal.Load()
+			if refusal != nil && (c.opts.retryRejected || !errors.Is(*refusal, ErrKeyRejected)) {
+				if err := c.SignIn(s.life); err != nil && s.life.Err() == nil {
+					c.opts.log.Error("Not signed in: "+err.Error(), "master", c.opts.master)
+				}
+			}
+			if c.refusal.Load() == nil {
+				nudge(s.reconnects)
+			}
+		}
 	}
 }

@@ -131,3 +131,21 @@ func TestAJobThatWaitedTooLongNeverRuns(t *testing.T) {
 	jobs.held = &stale
 	wantJobs(t, jobs, "fresh")
 }
+
+func TestAMasterThatDeletesTheKeyCountsAsAwayUntilItAcceptsItAgain(t *testing.T) {
+	m, jobs, _ := subscribed(t, nil)
+	m.change(func(b *behaviour) {
+		b.session = newKeyString()
+		refusing(true)(b)
+	})
+	if wantError(t, ask(t, jobs.client, "_return"), ErrKeyPending); jobs.Connected() {
+		t.Error("it counts as connected")
+	}
+	_, err := jobs.client.Subscribe(t.Context())
+	wantError(t, err, ErrKeyPending)
+
+	m.change(editingSignIn(func(*value.Dict) {}))
+	if await(t, jobs.Reconnects()); !jobs.Connected() {
+		t.Error("it still counts as away")
+	}
+}

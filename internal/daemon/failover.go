@@ -17,7 +17,8 @@ const (
 	linkPoll             = 250 * time.Millisecond
 )
 
-// failOver serves one master at a time, and moves on when that one stays away or keeps failing to give a pillar.
+// failOver serves one master at a time, and moves on when that one stays away, keeps turning us away, or keeps failing
+// to give a pillar.
 func (d *Daemon) failOver(ctx context.Context) error {
 	var order []*link
 	for _, name := range minion.MastersByPreference(d.Config) {
@@ -42,7 +43,7 @@ func (d *Daemon) failOver(ctx context.Context) error {
 			d.Log.Info("Going back to the first master", "master", preferred.MasterName)
 			current, jobs = preferred, back
 		} else if err = ctx.Err(); err == nil {
-			d.Log.Warn("The master stays away, or gives no pillar; trying the others", "master", current.MasterName)
+			d.Log.Warn("The master stays away, turns this minion away, or gives no pillar; trying the others", "master", current.MasterName)
 			order = append(slices.DeleteFunc(order, func(l *link) bool { return l == current }), current)
 			current, jobs, err = d.connect(ctx, order)
 		}

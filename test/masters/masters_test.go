@@ -143,7 +143,21 @@ func TestTwoMasters(t *testing.T) {
 		return value.Equal(both.Call("pillar.get", "who"), value.Str("first again"))
 	})
 
+	t.Run("key revoked", func(t *testing.T) { testKeyRevoked(t, failover, second) })
 	t.Run("syndic", func(t *testing.T) { testSyndic(t, first, second, both) })
+}
+
+// testKeyRevoked has the master that a failover minion uses stay up, and deny it: another host has taken its id there.
+func testKeyRevoked(t *testing.T, p *lab.Pinch, current *lab.Master) {
+	starts := len(p.StartEvents())
+	key, err := os.ReadFile(filepath.Join(current.Root, "pki", "minions", "both"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	lab.WriteFile(t, filepath.Join(current.Root, "pki", "minions", p.ID), string(key))
+	p.On(current).Publish("test.ping")
+	awaitStarts(t, p, starts+1)
+	p.Expect("first again", "pillar.get", "who")
 }
 
 // testSyndic also has one job come twice: from the top master, and through the syndic's.
