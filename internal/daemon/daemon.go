@@ -68,7 +68,7 @@ func New(ctx context.Context, cfg *config.Config, log *slog.Logger) (*Daemon, er
 	}
 	d.grains.Store(collected)
 
-	masters := masterNames(cfg)
+	masters := Masters(cfg)
 	if len(masters) == 0 {
 		if !cfg.Masterless() {
 			return nil, errors.New("the setting 'master' names none; for a host without one, set master_type to disable")

@@ -10,6 +10,8 @@ import (
 	"pinch/internal/job"
 	"pinch/internal/metrics"
 	"pinch/internal/minion"
+	"pinch/internal/module"
+	"pinch/internal/schedule"
 	"pinch/internal/value"
 	"pinch/internal/version"
 	"pinch/internal/worker"
@@ -23,7 +25,7 @@ func TestAMasterlessDaemonLooksNoFurtherThanItsHost(t *testing.T) {
 		value.DictOf("file_client", "local", "master", "127.0.0.1:4506"):    true,
 		value.DictOf("master_type", "disable", "master", "localhost"):       false,
 	} {
-		if got := len(masterNames(config.Defaults().With(settings))) > 0; got != want {
+		if got := len(Masters(config.Defaults().With(settings))) > 0; got != want {
 			t.Errorf("%s: %v", value.Repr(settings), got)
 		}
 	}
@@ -52,7 +54,9 @@ func TestBeaconsComeFromEveryCurrentPillar(t *testing.T) {
 		}
 	}
 	expect("{'a': 1, 'both': 1, 'b': 2}")
-	d.links[0].outdated.Store(true)
+	d.links[0].missed.Store(&missedRefresh{})
+	expect("{'a': 1, 'both': 1, 'b': 2}")
+	d.links[0].missed.Store(&missedRefresh{passedBy: true})
 	expect("{'both': 2, 'b': 2}")
 	d.links[1].ready.Store(false)
 	expect("{'a': 1, 'both': 1}")
@@ -91,7 +95,9 @@ func TestPillarGetWithKeywordsGetsAWorker(t *testing.T) {
 func TestTheEventsOfVersionOneKeepTheirTags(t *testing.T) {
 	for tag, want := range map[string]string{
 		minion.StatusEvent: "pinch/status", minion.HealthEvent: "pinch/health", minion.SpooledEvent: "pinch/spooled",
-		worker.ReleaseEvent: "pinch/job_ended", metrics.ReportEvent: "pinch/report",
+		worker.ReleaseEvent: "pinch/job_ended", metrics.ReportEvent: "pinch/report", module.CancelJobEvent: "pinch/cancel_job",
+		schedule.ListEvent: "pinch/schedule/list", schedule.EditEvent: "pinch/schedule/edit",
+		schedule.RunEvent: "pinch/schedule/run", schedule.StatusEvent: "pinch/schedule/status",
 	} {
 		if tag != want {
 			t.Errorf("%s has become %s", want, tag)

@@ -22,16 +22,17 @@ type link struct {
 	// Each refresh replaces the pillar whole, so that jobs can read it without a lock.
 	pillar     atomic.Pointer[value.Dict]
 	refreshing sync.Mutex
-	// stale says that a refresh of the pillar passed this master by, as it was away.
-	stale atomic.Bool
-	// outdated says that other masters were asked for a newer pillar than this one has given.
-	outdated atomic.Bool
+	// missed is nil unless the pillar is due for a refresh that did not happen.
+	missed atomic.Pointer[missedRefresh]
 
 	// ready says that we have its pillar and take its jobs, even if it is away at the moment.
 	ready   atomic.Bool
 	jobs    atomic.Pointer[transport.Subscription]
 	spooled chan struct{}
 }
+
+// missedRefresh is a refresh of the pillar that a master failed at, or was passed by for.
+type missedRefresh struct{ passedBy bool }
 
 func (d *Daemon) newLink(master string) (*link, error) {
 	l := &link{Minion: d.For(master), spooled: make(chan struct{}, 1)}
@@ -53,6 +54,12 @@ func (l *link) connected() bool {
 	return jobs != nil && jobs.Connected()
 }
 
+// passedBy reports whether other masters were asked for a newer pillar while this one was away.
+func (l *link) passedBy() bool {
+	missed := l.missed.Load()
+	return missed != nil && missed.passedBy
+}
+
 func (l *link) session() *value.Dict {
 	if l.client == nil {
 		return nil
@@ -66,17 +73,17 @@ func (l *link) refreshPillar(ctx context.Context, grains *value.Dict, cleanCache
 	defer l.refreshing.Unlock()
 	env := l.NewEnv(grains.DeepCopy(), value.NewDict(), value.NewDict())
 	defer env.Python.Close()
-	l.stale.Store(false)
+	missed := l.missed.Load()
 	fresh, err := l.CompilePillar(ctx, env, module.PillarRequest{CleanCache: cleanCache})
 	if err != nil {
-		l.stale.Store(true)
+		l.missed.CompareAndSwap(nil, &missedRefresh{})
 		return err
 	}
 	for _, problem := range value.Strings(fresh.Get("_errors")) {
 		l.Log.Error("Pillar did not render", "error", problem)
 	}
 	l.pillar.Store(fresh)
-	l.outdated.Store(false)
+	l.missed.CompareAndSwap(missed, nil) // one that was missed meanwhile is still due
 	return nil
 }
 

@@ -11,9 +11,9 @@ import (
 	"pinch/internal/value"
 )
 
-// masterNames follows Salt, whose daemon, when it has local files and no use_master_when_local, looks for a master only
-// on its own host. A masterless host must not obey whoever answers to the default name.
-func masterNames(cfg *config.Config) []string {
+// Masters returns those that a daemon with this config works with. As in Salt, one with local files and no
+// use_master_when_local looks only on its own host: a masterless host must not obey whoever answers to the default name.
+func Masters(cfg *config.Config) []string {
 	if cfg.Str("master_type") == "disable" {
 		return nil
 	}
@@ -66,7 +66,7 @@ func (d *Daemon) currentPillar() *value.Dict { return d.lead().pillar.Load() }
 func (d *Daemon) fromPillars(key string) value.Value {
 	ready := slices.DeleteFunc(slices.Clone(d.links), func(l *link) bool { return !l.ready.Load() })
 	// A master that is away must not keep alive what has been removed since.
-	if current := slices.DeleteFunc(slices.Clone(ready), func(l *link) bool { return l.outdated.Load() }); len(current) > 0 {
+	if current := slices.DeleteFunc(slices.Clone(ready), (*link).passedBy); len(current) > 0 {
 		ready = current
 	}
 	merged := value.NewDict()

@@ -5,7 +5,6 @@ import (
 	"net"
 	"slices"
 
-	"pinch/internal/config"
 	"pinch/internal/job"
 	"pinch/internal/metrics"
 	"pinch/internal/value"
@@ -58,19 +57,6 @@ func (d *Daemon) status() metrics.Status {
 	spooled, _ := d.Spool().Depth() // draining logs why it cannot be read
 	s.SpoolReturns, s.SpoolBytes = spooled.Returns, spooled.Bytes
 	return s
-}
-
-// Masters returns those that a daemon with this config works with.
-func Masters(cfg *config.Config) []string { return masterNames(cfg) }
-
-// health answers the doctor, with or without metrics.
-func (d *Daemon) health() *value.Dict {
-	s, connected := d.status(), value.NewDict()
-	for _, master := range s.Masters {
-		connected.Set(master.Name, master.Connected)
-	}
-	return value.DictOf("id", d.Config.Str("id"), "connected", connected, "running", s.Running, "queued", s.Queued,
-		"blackout", d.currentPillar().GetBool("minion_blackout") || d.currentGrains().GetBool("minion_blackout"))
 }
 
 // countEnd counts a job whose own process cannot report it.

@@ -125,3 +125,21 @@ func (p *pool) cancel(ctx context.Context, id string) {
 		delete(p.jobs, id)
 	}
 }
+
+// release frees the place of a job whose worker has only its returners left.
+func (p *pool) release(ctx context.Context, id string) {
+	p.mu.Lock()
+	record, known := p.jobs[id]
+	p.mu.Unlock()
+	if known && !record.Queued {
+		p.finish(ctx, record)
+	}
+}
+
+// holds reports whether a job has not been released.
+func (p *pool) holds(record job.Record) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	_, known := p.jobs[record.ID()]
+	return known
+}

@@ -1,7 +1,6 @@
 package daemon
 
 import (
-	"context"
 	"errors"
 
 	"pinch/internal/job"
@@ -28,22 +27,4 @@ func (d *Daemon) passToReturners(l *link, publication, load *value.Dict) {
 	}
 	err = process.Give(worker.Order{Record: record, Config: l.Config, Grains: d.currentGrains(), Pillar: l.pillar.Load(), Session: l.session()})
 	go func() { report(errors.Join(err, process.Wait())) }()
-}
-
-// release frees the place of a job whose worker has only its returners left.
-func (p *pool) release(ctx context.Context, id string) {
-	p.mu.Lock()
-	record, known := p.jobs[id]
-	p.mu.Unlock()
-	if known && !record.Queued {
-		p.finish(ctx, record)
-	}
-}
-
-// holds reports whether a job has not been released.
-func (p *pool) holds(record job.Record) bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	_, known := p.jobs[record.ID()]
-	return known
 }

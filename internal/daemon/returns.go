@@ -113,7 +113,7 @@ func (l *link) wakeSpool() {
 
 // drainSpool also serves a master that we have failed over from, since its jobs' returns are still its own.
 func (d *Daemon) drainSpool(ctx context.Context, which int) {
-	l, masters := d.links[which], masterNames(d.Config)
+	l, masters := d.links[which], Masters(d.Config)
 	var outage backoff
 	for ctx.Err() == nil {
 		pause := spoolPoll
