@@ -3,16 +3,14 @@ package pkgstate
 import (
 	"context"
 
+	"pinch/internal/beacon"
 	"pinch/internal/module"
 	"pinch/internal/value"
 )
 
 type beaconArgs struct {
-	Name     string         `salt:"name"`
-	_        module.Ignored `salt:"**kwargs"`
-	Function value.Value    `salt:"sfun,default=None"`
-	Beacon   bool           `salt:"beacon,default=False"`
-	Pkgs     value.Value    `salt:"pkgs,default=None"`
+	beacon.HookArgs
+	Pkgs value.Value `salt:"pkgs,default=None"`
 }
 
 // modBeacon has a beacon watch the packages of a pkg.installed or pkg.removed that says "beacon: True".

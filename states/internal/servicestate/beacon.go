@@ -3,16 +3,14 @@ package servicestate
 import (
 	"context"
 
+	"pinch/internal/beacon"
 	"pinch/internal/module"
 	"pinch/internal/value"
 )
 
 type beaconArgs struct {
-	Name     string         `salt:"name"`
-	_        module.Ignored `salt:"**kwargs"`
-	Function value.Value    `salt:"sfun,default=None"`
-	Beacon   bool           `salt:"beacon,default=False"`
-	Data     *value.Dict    `salt:"beacon_data,default=None"`
+	beacon.HookArgs
+	Data *value.Dict `salt:"beacon_data,default=None"`
 }
 
 // modBeacon has a beacon watch the service of a service.running or service.dead that says "beacon: True".
@@ -24,13 +22,8 @@ func modBeacon(ctx context.Context, env *module.Env, a beaconArgs) (module.Resul
 		return module.Unchanged("Not adding beacon."), nil
 	}
 	watch := value.DictOf("onchangeonly", true, "delay", 0, "emitatstartup", false, "uncleanshutdown", nil)
-	settings := value.DictOf("services", value.DictOf(a.Name, watch), "interval", 60, "beacon_module", "service")
-	for key, given := range a.Data.Fields() {
-		if watch.Has(key) {
-			watch.Set(key, given)
-		} else if key == "interval" {
-			settings.Set(key, given)
-		}
-	}
-	return env.CallState(ctx, "beacon.present", module.Kw("name", "beacon_service_"+a.Name), module.Kwargs{Dict: settings})
+	general := value.DictOf("interval", 60)
+	beacon.Override(a.Data, watch, general)
+	return env.CallState(ctx, "beacon.present", module.Kw("name", "beacon_service_"+a.Name, "services", value.DictOf(a.Name, watch),
+		"interval", general.Get("interval"), "beacon_module", "service"))
 }
