@@ -3,6 +3,7 @@ package saltutilstate
 
 import (
 	"context"
+	"strings"
 
 	"pinch/internal/module"
 	"pinch/internal/value"
@@ -42,14 +43,29 @@ type syncArgs struct {
 	Kwargs *value.Dict `salt:"**kwargs"`
 }
 
-// sync calls the execution function of the same name.
+// sync calls the execution function of the same name, and reports the modules that it fetched as changes.
 func sync(ctx context.Context, env *module.Env, a syncArgs) (module.Result, error) {
 	function := env.Low.GetStr("fun")
 	if env.Test {
 		return module.Pending("saltutil."+function+" would have been run", nil), nil
 	}
-	if _, err := env.Call(ctx, "saltutil."+function, module.Kwargs{Dict: a.Kwargs}); err != nil {
+	synced, err := env.Call(ctx, "saltutil."+function, module.Kwargs{Dict: a.Kwargs})
+	if err != nil {
 		return module.Failedf("Failed to run %s: %v", function, err), nil
 	}
-	return module.Unchanged("No updates to sync"), nil
+	kind := strings.TrimPrefix(function, "sync_")
+	byKind, comment := value.DictOf(kind, synced), "Updated "+kind+"."
+	if all, ok := synced.(*value.Dict); ok {
+		byKind, comment = all, "Sync performed"
+	}
+	changes := value.NewDict()
+	for kind, modules := range byKind.Fields() {
+		if value.Truth(modules) {
+			changes.Set(kind, modules)
+		}
+	}
+	if changes.Len() == 0 {
+		return module.Unchanged("No updates to sync"), nil
+	}
+	return module.Changed(comment, changes), nil
 }
