@@ -3,6 +3,7 @@ package minion
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"pinch/internal/module"
@@ -14,6 +15,9 @@ import (
 func (m *Minion) CompilePillar(ctx context.Context, env *module.Env, req module.PillarRequest) (*value.Dict, error) {
 	if m.Config.Masterless() {
 		return pillar.Compile(ctx, env, req)
+	}
+	if m.Master == nil {
+		return nil, errors.New("there is no pillar before the minion has signed in")
 	}
 	saltenv := cmp.Or(req.Saltenv, m.Config.Str("saltenv"))
 	pillarenv := cmp.Or(req.Pillarenv, m.Config.Str("pillarenv"))

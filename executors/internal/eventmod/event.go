@@ -45,7 +45,7 @@ func fireMaster(ctx context.Context, env *module.Env, a fireMasterArgs) (value.V
 		env.Log.Warn("Local mode detected. Event with tag " + a.Tag + " will NOT be sent.")
 		return value.False, nil
 	}
-	if a.Preload.Len() == 0 {
+	if a.Preload.Len() == 0 || env.Master == nil {
 		return sent(env, a.Tag, env.Minion.FireMaster(ctx, a.Tag, a.Data))
 	}
 	load := value.DictOf("tag", a.Tag, "data", a.Data)

@@ -21,7 +21,7 @@ func get(ctx context.Context, env *module.Env, a getArgs) (value.Value, error) {
 	if env.Config.Masterless() {
 		return getLocal(ctx, env, a)
 	}
-	answer, err := env.Master.Request(ctx, "_mine_get", value.DictOf("tgt", a.Target, "fun", a.Function, "tgt_type", a.TargetType))
+	answer, err := askMaster(ctx, env, "_mine_get", value.DictOf("tgt", a.Target, "fun", a.Function, "tgt_type", a.TargetType))
 	if byID, ok := answer.(*value.Dict); ok && a.ExcludeMinion {
 		byID.Delete(env.Config.Str("id"))
 	}

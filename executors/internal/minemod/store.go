@@ -53,8 +53,16 @@ func editLocal(env *module.Env, edit func(mine *value.Dict)) (value.Value, error
 	return value.True, host.WriteFile(dataStorePath(env), data, host.WriteOptions{NewMode: 0o600})
 }
 
+// askMaster fails in a custom grain, which runs before there is a master.
+func askMaster(ctx context.Context, env *module.Env, command string, fields *value.Dict) (value.Value, error) {
+	if env.Master == nil {
+		return nil, module.Errorf("There is no mine before the minion has signed in")
+	}
+	return env.Master.Request(ctx, command, fields)
+}
+
 func tellMaster(ctx context.Context, env *module.Env, command string, fields *value.Dict) (value.Value, error) {
-	_, err := env.Master.Request(ctx, command, fields)
+	_, err := askMaster(ctx, env, command, fields)
 	return value.True, err
 }
 
