@@ -121,14 +121,9 @@ func Run(ctx context.Context, env *module.Env) *value.Dict {
 }
 
 func callForMaster(ctx context.Context, env *module.Env, name string, args []value.Value) Result {
-	err := permit(env, name)
+	result, err := callIfPermitted(ctx, env, name, args)
 	if err == nil {
-		var result Result
-		if result, err = Call(ctx, env, name, args); err == nil {
-			return result
-		}
-	} else {
-		noteRefusal(env, name)
+		return result
 	}
 	logFailure(env, name, err)
 	if missing, ok := errors.AsType[*MissingError](err); ok {

@@ -10,6 +10,7 @@ import (
 
 	"pinch/internal/config"
 	"pinch/internal/host"
+	"pinch/internal/metrics"
 	"pinch/internal/module"
 	"pinch/internal/msgpack"
 	"pinch/internal/value"
@@ -103,5 +104,15 @@ func TestTheRoutingFieldStaysPrivate(t *testing.T) {
 	DropOwnFields(publication)
 	if sent := ForMaster(ReturnLoad(publication, Failure("no"))); sent.GetStr("jid") != "1" || sent.Has("schedule") {
 		t.Errorf("the master that sent the job gets %s", value.Repr(sent))
+	}
+}
+
+func TestABlackoutCountsAScheduledJobAsRefused(t *testing.T) {
+	env := module.NewEnv(config.FromDict(value.DictOf("metrics_address", "127.0.0.1:0")), nil, nil)
+	env.Log, env.Pillar = slog.New(slog.DiscardHandler), value.DictOf("minion_blackout", true)
+	env.Job = value.DictOf("jid", "1", "fun", "demo.fine", "schedule", "nightly")
+	Run(t.Context(), env)
+	if jobs := metrics.ReportOf(env).Jobs; len(jobs) != 1 || jobs[0].Outcome != metrics.Refused {
+		t.Errorf("got %+v", jobs)
 	}
 }

@@ -1,11 +1,20 @@
 package job
 
 import (
+	"context"
 	"slices"
 
 	"pinch/internal/module"
 	"pinch/internal/value"
 )
+
+func callIfPermitted(ctx context.Context, env *module.Env, name string, args []value.Value) (Result, error) {
+	if err := permit(env, name); err != nil {
+		noteRefusal(env, name)
+		return Result{}, err
+	}
+	return Call(ctx, env, name, args)
+}
 
 // permit says why the master's job may not call this function, if it may not. salt-call is not held to this.
 func permit(env *module.Env, name string) error {

@@ -58,11 +58,7 @@ func isScheduled(publication *value.Dict) bool { return publication.Has("schedul
 // runScheduled words the result as Salt's scheduler does, for which success means only that the function returned.
 func runScheduled(ctx context.Context, env *module.Env) *value.Dict {
 	name := env.Job.GetStr("fun")
-	var result Result
-	err := permit(env, name)
-	if err == nil {
-		result, err = Call(ctx, env, name, value.Listify(env.Job.Get("arg")))
-	}
+	result, err := callIfPermitted(ctx, env, name, value.Listify(env.Job.Get("arg")))
 	if err != nil {
 		logFailure(env, name, err)
 		result = Result{Return: value.Str("Unhandled exception running " + name + ": " + err.Error()), Retcode: scheduledFailure}
