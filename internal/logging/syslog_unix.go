@@ -8,10 +8,14 @@ import (
 	"log/syslog"
 	"net"
 	"net/url"
+	"os"
 	"path"
 	"slices"
 	"strings"
+	"time"
 )
+
+const syslogTimeout = 3 * time.Second
 
 // syslogWriter takes Salt's addresses: file:///dev/log, udp://host:port or tcp://host:port,
 // each with an optional facility such as /LOG_DAEMON at the end.
@@ -38,14 +42,26 @@ func syslogWriter(target string) (func(slog.Record, string) error, error) {
 	}
 
 	return func(record slog.Record, line string) error {
-		writer, err := syslog.Dial(network, address, facility|syslog.Priority(priorityOf(record.Level)), "salt-minion")
-		if err != nil {
-			return err
-		}
-		defer writer.Close()
-		_, err = writer.Write([]byte(line))
-		return err
+		return sendToSyslog(network, address, facility|syslog.Priority(priorityOf(record.Level)), line)
 	}, nil
+}
+
+// sendToSyslog does what log/syslog does, but with a deadline: a server that is down must not stop whoever logs.
+func sendToSyslog(network, address string, priority syslog.Priority, line string) error {
+	deadline := time.Now().Add(syslogTimeout)
+	conn, err := (&net.Dialer{Deadline: deadline}).Dial(network, address)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	origin := time.Now().Format(time.Stamp)
+	if network != "unixgram" {
+		hostname, _ := os.Hostname()
+		origin = time.Now().Format(time.RFC3339) + " " + hostname
+	}
+	_ = conn.SetDeadline(deadline) // it fails only on a closed connection, as the write then does
+	_, err = fmt.Fprintf(conn, "<%d>%s salt-minion[%d]: %s", priority, origin, os.Getpid(), line)
+	return err
 }
 
 func facilityNamed(name string) (syslog.Priority, error) {

@@ -3,8 +3,11 @@
 package logging
 
 import (
+	"errors"
 	"io"
 	"net"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -30,5 +33,21 @@ func TestALogFileMayBeASyslogAddress(t *testing.T) {
 	n, _, err := server.ReadFrom(packet)
 	if got := string(packet[:n]); err != nil || !strings.HasPrefix(got, "<131>") || !strings.HasSuffix(got, "hello\n") {
 		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestASyslogThatNeverReadsDoesNotHangTheLog(t *testing.T) {
+	t.Parallel()
+	path := filepath.Join(t.TempDir(), "s")
+	server, err := net.ListenPacket("unixgram", path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer server.Close()
+	for err == nil {
+		err = sendToSyslog("unixgram", path, 0, "hello\n")
+	}
+	if !errors.Is(err, os.ErrDeadlineExceeded) {
+		t.Error(err)
 	}
 }
