@@ -2,6 +2,7 @@
 package serial
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -146,12 +147,18 @@ func dumpYAML(v value.Value, opts *value.Dict) (string, error) {
 
 func loadYAML(text string, _ *value.Dict) (value.Value, error) { return yaml.LoadStandard(text) }
 
-func dumpMsgpack(v value.Value, _ *value.Dict) (string, error) {
+func dumpMsgpack(v value.Value, opts *value.Dict) (string, error) {
+	if opts.Get("use_bin_type") == value.False {
+		return "", errors.New("Pinch does not support use_bin_type: False in the msgpack serializer")
+	}
 	data, err := msgpack.Marshal(v)
 	return string(data), err
 }
 
-func loadMsgpack(data string, _ *value.Dict) (value.Value, error) {
+func loadMsgpack(data string, opts *value.Dict) (value.Value, error) {
+	if opts.GetBool("raw") || opts.Get("use_list") == value.False {
+		return nil, errors.New("Pinch does not support raw: True or use_list: False in the msgpack serializer")
+	}
 	return msgpack.Unmarshal([]byte(data))
 }
 

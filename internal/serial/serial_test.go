@@ -42,3 +42,14 @@ func TestBadInputIsRefusedWithItsPlace(t *testing.T) {
 		t.Errorf("an unsupported option was ignored: %q", text)
 	}
 }
+
+func TestMsgpackRefusesTheOptionsThatItWouldIgnore(t *testing.T) {
+	for _, usual := range []bool{true, false} {
+		_, binErr := Dump("msgpack", value.None, value.DictOf("use_bin_type", usual))
+		_, rawErr := Load("msgpack", "\x90", value.DictOf("raw", !usual))
+		_, listErr := Load("msgpack", "\x90", value.DictOf("use_list", usual))
+		if (binErr == nil) != usual || (rawErr == nil) != usual || (listErr == nil) != usual {
+			t.Errorf("with the defaults %v: %v, %v, %v", usual, binErr, rawErr, listErr)
+		}
+	}
+}
