@@ -43,13 +43,13 @@ func call(args []string) error {
 	if err := c.start(ctx); err != nil {
 		return err
 	}
+	defer c.env.Python.Close()
 	switch {
 	case c.on("doc"):
 		return c.printDocs(ctx)
 	case c.on("grains"):
 		return c.print(job.Result{Return: c.env.Grains})
 	}
-	defer c.env.Python.Close()
 	defer c.minion.Report(ctx, c.env)
 	return c.run(ctx)
 }

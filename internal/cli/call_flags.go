@@ -15,7 +15,7 @@ import (
 var unsupportedCallFlags = []string{"states-dir", "proxyid", "module-executors", "executor-opts", "tgt", "tgt-type"}
 
 func newCallCommand() *command {
-	c := newCommand("salt-call", "[options] <function> [arguments]")
+	c := newSaltCommand("salt-call", "[options] <function> [arguments]")
 	c.Bool("local", false, "run without a master")
 	c.StringArray("file-root", nil, "with --local, take states from this `folder`")
 	c.StringArray("pillar-root", nil, "with --local, take pillar from this `folder`")

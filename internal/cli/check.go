@@ -10,8 +10,6 @@ import (
 	"slices"
 	"syscall"
 
-	"github.com/spf13/pflag"
-
 	"pinch/executors"
 	"pinch/internal/check"
 	"pinch/internal/config"
@@ -33,11 +31,8 @@ type checkCommand struct {
 }
 
 func newCheckCommand() *checkCommand {
-	c := &checkCommand{report: check.NewReport()}
-	c.command = &command{FlagSet: pflag.NewFlagSet("pinch check", pflag.ContinueOnError), synopsis: "[options] [FOLDER...]"}
-	c.SortFlags = false
-	c.BoolP("help", "h", false, "show this help")
-	c.configDir = c.StringP("config-dir", "c", config.DefaultDir(), "the `folder` of the minion's config; with a FOLDER, none is read unless this is given")
+	c := &checkCommand{command: newCommand("pinch check", "[options] [FOLDER...]"), report: check.NewReport()}
+	c.Lookup("config-dir").Usage += "; with a FOLDER, none is read unless this is given"
 	c.StringArrayVar(&c.folders.Pillar, "pillar-root", nil, "also read this pillar `folder`, which matters without a master")
 	c.StringArrayVar(&c.folders.Exclude, "exclude", nil, "leave out the paths under a FOLDER that match this `glob`")
 	c.StringSliceVar(&c.failOn, "fail-on", nil, "the `statuses` that give exit code 1 (default unsupported, and without python_fallback also fallback,unknown)")

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -16,13 +15,12 @@ import (
 	"github.com/spf13/pflag"
 
 	"pinch/internal/config"
-	"pinch/internal/logging"
 	"pinch/internal/value"
 	"pinch/internal/version"
 	"pinch/internal/yaml"
 )
 
-// command holds the flags that salt-minion and salt-call share.
+// command is the command line of one command.
 type command struct {
 	*pflag.FlagSet
 	synopsis  string
@@ -31,14 +29,21 @@ type command struct {
 	settings map[string]string
 }
 
+// newCommand has the flags that every command takes.
 func newCommand(name, synopsis string) *command {
 	c := &command{FlagSet: pflag.NewFlagSet(name, pflag.ContinueOnError), synopsis: synopsis, settings: map[string]string{}}
 	c.SortFlags = false
 	c.SetNormalizeFunc(usualSpelling)
 	c.BoolP("help", "h", false, "show this help")
+	c.configDir = c.StringP("config-dir", "c", config.DefaultDir(), "the `folder` of the minion's config")
+	return c
+}
+
+// newSaltCommand adds those that salt-minion and salt-call share.
+func newSaltCommand(name, synopsis string) *command {
+	c := newCommand(name, synopsis)
 	c.Bool("version", false, "show the Salt version that Pinch matches")
 	c.BoolP("versions-report", "V", false, "show the versions of Pinch, Salt and Go")
-	c.configDir = c.StringP("config-dir", "c", config.DefaultDir(), "the `folder` of the minion's config")
 	c.String("saltfile", "", "read default options from this `file` instead of ./Saltfile")
 	c.setting("log-level", "l", "log_level", "the `level` of the console's log: quiet, critical, error, warning, info, debug or trace")
 	c.setting("log-file", "", "log_file", "the log's `file`")
@@ -89,7 +94,7 @@ func (c *command) parse(args []string) error {
 	}
 	switch {
 	case c.on("help"):
-		fmt.Printf("Usage: %s %s\n\nOptions:\n%s", c.Name(), c.synopsis, c.FlagUsages())
+		c.printHelp()
 	case c.on("version"):
 		fmt.Printf("%s %s (%s)\n", c.Name(), version.Salt, version.SaltCodename)
 	case c.on("versions-report"):
@@ -125,6 +130,10 @@ func (c *command) expandAbbreviations(args []string) []string {
 	return args
 }
 
+func (c *command) printHelp() {
+	fmt.Printf("Usage: %s %s\n\nOptions:\n%s", c.Name(), c.synopsis, c.FlagUsages())
+}
+
 func (c *command) usageError(problem string) error {
 	return exitf(exitUsage, "Usage: %s %s\n\n%s: error: %s", c.Name(), c.synopsis, c.Name(), problem)
 }
@@ -158,56 +167,4 @@ func (c *command) readSaltfile() error {
 		break
 	}
 	return nil
-}
-
-// settingText makes paths absolute, since the daemon may leave the folder that it was started in.
-func (c *command) settingText(flag string) string {
-	text := c.text(flag)
-	if slices.Contains([]string{"log-file", "pid-file", "cachedir"}, flag) && text != "" && !strings.Contains(text, "://") {
-		if path, err := filepath.Abs(text); err == nil {
-			return path
-		}
-	}
-	return text
-}
-
-// load reads the config, with the flags and overrides on top, and refuses one that Pinch cannot honour.
-func (c *command) load(overrides *value.Dict) (*config.Config, *slog.Logger, error) {
-	for flag, key := range c.settings {
-		if c.Changed(flag) {
-			overrides.Set(key, c.settingText(flag))
-		}
-	}
-	for _, flag := range []string{"log-level", "log-file-level"} {
-		if _, err := logging.ParseLevel(c.text(flag)); c.Changed(flag) && err != nil {
-			return nil, nil, c.usageError(fmt.Sprintf("option --%s: %s", flag, err))
-		}
-	}
-	keepDescriptors()
-	overrides.Set("__cli", c.Name())
-	overrides.Set("__role", "minion")
-
-	cfg, err := config.Load(*c.configDir, overrides)
-	if err != nil {
-		return nil, nil, exitf(exitUsage, "%s: %s", c.Name(), err)
-	}
-	log, err := logging.New(cfg, os.Stderr)
-	if err != nil {
-		return nil, nil, exitf(exitUsage, "%s: %s", c.Name(), err)
-	}
-	warnings, err := cfg.Check()
-	if err != nil {
-		return nil, nil, exitf(exitUsage, "%s: %s", c.Name(), err)
-	}
-	owner := cfg.Str("user")
-	if c.Changed("priv") {
-		cfg.Dict().Set("user", c.text("priv"))
-	}
-	if err := becomeUser(cfg, cfg.Str("user") == owner); err != nil {
-		return nil, nil, exitf(exitNoUser, "%s: %s", c.Name(), err)
-	}
-	for _, warning := range warnings {
-		log.Warn(warning)
-	}
-	return cfg, log, nil
 }

@@ -26,7 +26,7 @@ const detachedFlag = "detached"
 const startedMessage = "started"
 
 func newMinionCommand() *command {
-	c := newCommand("salt-minion", "[options]")
+	c := newSaltCommand("salt-minion", "[options]")
 	c.setting("user", "u", "user", "run as this `user`")
 	c.BoolP("daemon", "d", false, "run in the background")
 	c.setting("pid-file", "", "pidfile", "write the process id to this `file`")
