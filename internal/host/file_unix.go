@@ -44,12 +44,3 @@ func tryLock(file *os.File) error {
 
 // unlock does not leave it to close, since a child between fork and exec shares the descriptor.
 func unlock(file *os.File) { _ = syscall.Flock(int(file.Fd()), syscall.LOCK_UN) }
-
-// createScratch returns a temporary file that goes when the last process closes it.
-func createScratch() (*os.File, error) {
-	file, err := os.CreateTemp("", "pinch-")
-	if err == nil {
-		_ = os.Remove(file.Name()) // if it stays, it is private
-	}
-	return file, err
-}

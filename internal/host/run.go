@@ -124,8 +124,8 @@ func supervise(ctx context.Context, cmd *exec.Cmd, group processGroup, pipes *pi
 	return context.Cause(ctx)
 }
 
-// Start runs a command in the background and returns its pid. It outlives this process, and its output is dropped.
-// A Timeout holds only for as long as this process lives.
+// Start runs a command in the background and returns its pid. It outlives this process, so it has no input, output
+// or timeout.
 func Start(ctx context.Context, c Command) (int, error) {
 	defer noteChange()
 	cmd, err := c.prepare(ctx)
@@ -133,42 +133,15 @@ func Start(ctx context.Context, c Command) (int, error) {
 		return 0, err
 	}
 	detach(cmd)
-	if c.Stdin != nil {
-		input, err := spoolInput(c.Stdin)
-		if err != nil {
-			return 0, err
-		}
-		defer input.Close()
-		cmd.Stdin = input
-	}
 	group, err := startGroup(cmd, c.Umask)
 	if err != nil {
 		return 0, err
 	}
 	go func() {
 		defer group.release()
-		if c.Timeout > 0 {
-			defer time.AfterFunc(c.Timeout, group.end).Stop()
-		}
 		_ = cmd.Wait() // nobody is left to tell
 	}()
 	return cmd.Process.Pid, nil
-}
-
-// spoolInput puts a background command's input in a file, since we may be gone before it is read.
-func spoolInput(input io.Reader) (*os.File, error) {
-	file, err := createScratch()
-	if err != nil {
-		return nil, err
-	}
-	if _, err = io.Copy(file, input); err == nil {
-		_, err = file.Seek(0, io.SeekStart)
-	}
-	if err != nil {
-		file.Close()
-		return nil, err
-	}
-	return file, nil
 }
 
 func (c Command) prepare(ctx context.Context) (*exec.Cmd, error) {

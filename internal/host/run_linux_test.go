@@ -168,12 +168,12 @@ func TestAUsersFolderMayLieBelowAClosedOne(t *testing.T) {
 
 func TestStart(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "out")
-	pid, err := Start(t.Context(), Command{Argv: append(sh(`cat >"$0"; exec sleep 600`), file), Stdin: strings.NewReader("in")})
+	pid, err := Start(t.Context(), Command{Argv: append(sh(`echo up >"$0"; exec sleep 600`), file)})
 	process, ok := FindProcess(pid)
 	if err != nil || !ok {
 		t.Fatal(ok, err)
 	}
-	testenv.Eventually(t, "it has read its input", func() bool { text, _ := os.ReadFile(file); return string(text) == "in" })
+	testenv.Eventually(t, "it runs", func() bool { text, _ := os.ReadFile(file); return string(text) == "up\n" })
 	if (Process{PID: pid, Start: "another"}).Alive() {
 		t.Error("an earlier process with the same pid counts as alive")
 	}

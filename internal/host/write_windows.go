@@ -1,11 +1,9 @@
 package host
 
 import (
-	"crypto/rand"
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"time"
 
 	"golang.org/x/sys/windows"
@@ -84,10 +82,4 @@ func copyAttributes(from string, to *os.File) error {
 		return err
 	}
 	return windows.SetFileAttributes(name, present|source&kept)
-}
-
-// createScratch returns a temporary file that goes when the last process closes it.
-func createScratch() (*os.File, error) {
-	path := filepath.Join(os.TempDir(), "pinch-"+rand.Text())
-	return os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL|windows.O_FILE_FLAG_DELETE_ON_CLOSE, 0o600)
 }

@@ -101,7 +101,6 @@ func (r *request) launch(ctx context.Context, env *module.Env) (result, error) {
 
 // start leaves out the input and the timeout, as Salt does for a command in the background.
 func (r *request) start(ctx context.Context, env *module.Env, command host.Command) (result, error) {
-	command.Stdin, command.Timeout = nil, 0
 	pid, err := host.Start(ctx, command)
 	if err != nil {
 		return result{}, r.startError(command, err)
