@@ -3,19 +3,14 @@ package diff
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
 const contextLines = 3
 
 // Lines splits text after each "\n", as Python's readlines does.
-func Lines(text string) []string {
-	lines := strings.SplitAfter(text, "\n")
-	if last := len(lines) - 1; lines[last] == "" {
-		return lines[:last]
-	}
-	return lines
-}
+func Lines(text string) []string { return slices.Collect(strings.Lines(text)) }
 
 // Unified is "".join(difflib.unified_diff(a, b, nameA, nameB)). Lines carry their own endings.
 func Unified(a, b []string, nameA, nameB string) string {

@@ -2,6 +2,7 @@
 package digest
 
 import (
+	"bytes"
 	"crypto/md5"
 	"crypto/sha1"
 	"crypto/sha256"
@@ -17,11 +18,6 @@ import (
 	"golang.org/x/crypto/blake2b"
 	"golang.org/x/crypto/blake2s"
 )
-
-// unknownError names an algorithm that there is not.
-type unknownError struct{ Name string }
-
-func (e *unknownError) Error() string { return fmt.Sprintf("Invalid hash type: %s", e.Name) }
 
 // New returns an empty hash, or an error for an unknown name.
 func New(algorithm string) (hash.Hash, error) {
@@ -55,17 +51,12 @@ func New(algorithm string) (hash.Hash, error) {
 	case "blake2s":
 		return blake2s.New256(nil)
 	}
-	return nil, &unknownError{algorithm}
+	return nil, fmt.Errorf("Invalid hash type: %s", algorithm)
 }
 
 // Bytes returns the digest of data in hex.
 func Bytes(algorithm string, data []byte) (string, error) {
-	h, err := New(algorithm)
-	if err != nil {
-		return "", err
-	}
-	h.Write(data)
-	return hex.EncodeToString(h.Sum(nil)), nil
+	return Reader(algorithm, bytes.NewReader(data))
 }
 
 // Reader returns the digest of a stream in hex.

@@ -6,6 +6,7 @@ import (
 
 	"pinch/internal/diff"
 	"pinch/internal/textedit"
+	"pinch/internal/textenc"
 	"pinch/internal/value"
 )
 
@@ -42,7 +43,7 @@ func Diff(before, after *Content, nameBefore, nameAfter string) (string, error) 
 
 func textOf(c *Content) (text string, binary bool, err error) {
 	data, err := c.head(textedit.SniffSize)
-	if binary = textedit.LooksBinary(data); !binary && len(data) == textedit.SniffSize {
+	if binary = textenc.IsBinary(data); !binary && len(data) == textedit.SniffSize {
 		data, err = c.head(diffLimit + 1)
 	}
 	return string(data), binary, err

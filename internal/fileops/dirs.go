@@ -56,7 +56,7 @@ func (t *Tree) Remove(path string) (bool, error) {
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return false, nil
 	}
-	if resolved := pypath.Real(path); err == nil && info.IsDir() && resolved == filepath.Dir(resolved) {
+	if err == nil && info.IsDir() && pypath.IsRoot(path) {
 		err = errors.New("it is the root folder")
 	}
 	if err == nil {

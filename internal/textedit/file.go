@@ -13,6 +13,7 @@ import (
 
 	"pinch/internal/host"
 	"pinch/internal/pypath"
+	"pinch/internal/textenc"
 )
 
 // File is a text file as it was read.
@@ -96,7 +97,7 @@ func (f *File) decode(given string) error {
 func (f *File) Exists() bool { return f.info != nil }
 
 // Binary reports whether the file does not look like text.
-func (f *File) Binary() bool { return LooksBinary([]byte(f.Text[:min(len(f.Text), SniffSize)])) }
+func (f *File) Binary() bool { return textenc.IsBinary([]byte(f.Text[:min(len(f.Text), SniffSize)])) }
 
 // Save gives the file a new text, through any link.
 func (f *File) Save(text string) error { return f.SaveWithBackup(text, "") }

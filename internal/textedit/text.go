@@ -1,7 +1,6 @@
 package textedit
 
 import (
-	"bytes"
 	"runtime"
 	"strings"
 	"unicode/utf8"
@@ -11,26 +10,6 @@ import (
 
 // SniffSize is how much of a file decides whether it is text.
 const SniffSize = 512
-
-// LooksBinary is Salt's test of the start of a file: it has a NUL, or over 30% of it is not printable.
-func LooksBinary(start []byte) bool {
-	if bytes.IndexByte(start, 0) >= 0 {
-		return true
-	}
-	whole := start
-	for cut := 1; cut < utf8.UTFMax && cut <= len(start); cut++ {
-		if tail := start[len(start)-cut:]; utf8.RuneStart(tail[0]) && !utf8.FullRune(tail) {
-			whole = start[:len(start)-cut]
-		}
-	}
-	isUTF8, odd := utf8.Valid(whole), 0
-	for _, b := range start {
-		if (b < ' ' && strings.IndexByte("\n\r\t\f\b", b) < 0) || b == 0x7F || (b > 0x7F && !isUTF8) {
-			odd++
-		}
-	}
-	return odd*10 > len(start)*3
-}
 
 // Lines splits text after each "\n", "\r\n" and "\r", as Python does when it reads a file.
 func Lines(text string) []string { return splitAfter(text, "\n\r") }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"pinch/internal/module"
+	"pinch/internal/pypath"
 	"pinch/internal/value"
 )
 
@@ -40,7 +41,7 @@ while [ "$1" != -- ]; do mount --bind "$1" "$root$1" || exit; shift; done; shift
 // runChroot is cmd.run_all under another root, with /dev, /proc, /sys and the folders in binds mounted in it.
 // The mounts, and any process that the command leaves behind, end with it.
 func runChroot(ctx context.Context, env *module.Env, a runChrootArgs) (value.Value, error) {
-	if !filepath.IsAbs(a.Root) || !isDir(a.Root) {
+	if !filepath.IsAbs(a.Root) || !pypath.IsDir(a.Root) {
 		return nil, module.Errorf("Specified root '%s' either not absolute or does not exist", a.Root)
 	}
 	for _, dir := range a.Binds {

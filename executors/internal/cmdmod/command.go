@@ -3,7 +3,6 @@ package cmdmod
 import (
 	"cmp"
 	"context"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"pinch/internal/glob"
 	"pinch/internal/host"
 	"pinch/internal/module"
+	"pinch/internal/pypath"
 	"pinch/internal/value"
 )
 
@@ -26,7 +26,7 @@ func (r *request) command(ctx context.Context, env *module.Env, s *session) (c h
 	if c.Timeout, err = r.timeout(); err != nil {
 		return c, err
 	}
-	if c.Dir = cmp.Or(r.Cwd, s.home(ctx, env)); !filepath.IsAbs(c.Dir) || !isDir(c.Dir) {
+	if c.Dir = cmp.Or(r.Cwd, s.home(ctx, env)); !filepath.IsAbs(c.Dir) || !pypath.IsDir(c.Dir) {
 		return c, module.Errorf("Specified cwd '%s' either not absolute or does not exist", c.Dir)
 	}
 	if !value.IsNone(r.Stdin) {
@@ -65,11 +65,6 @@ func (r *request) checkPermitted(ctx context.Context, env *module.Env) error {
 		return module.Errorf(`The shell command "%s" is not permitted`, value.String(r.Cmd))
 	}
 	return nil
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 // text is str(v), except that bytes stand for themselves.

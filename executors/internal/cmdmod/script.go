@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"pinch/internal/module"
+	"pinch/internal/pypath"
 	"pinch/internal/value"
 )
 
@@ -113,7 +114,7 @@ func scriptArguments(args value.Value) ([]string, error) {
 
 // writeProgram stores a program under a new name, for the command's user alone.
 func (r *request) writeProgram(ctx context.Context, env *module.Env, dir, extension string, content []byte) (string, error) {
-	if !filepath.IsAbs(dir) || !isDir(dir) {
+	if !filepath.IsAbs(dir) || !pypath.IsDir(dir) {
 		return "", module.Errorf("Specified cwd '%s' either not absolute or does not exist", dir)
 	}
 	file := filepath.Join(dir, "__salt.tmp."+strings.ToLower(rand.Text()[:8])+extension)

@@ -14,6 +14,7 @@ import (
 
 	"pinch/internal/host"
 	"pinch/internal/module"
+	"pinch/internal/pypath"
 	"pinch/internal/value"
 )
 
@@ -89,7 +90,7 @@ func (s *session) home(ctx context.Context, env *module.Env) string {
 		self, _ := env.Accounts.UserByID(ctx, os.Getuid())
 		home = self.Home
 	}
-	if filepath.IsAbs(home) && isDir(home) {
+	if filepath.IsAbs(home) && pypath.IsDir(home) {
 		return home
 	}
 	return "/"

@@ -11,6 +11,7 @@ import (
 
 	"pinch/internal/host"
 	"pinch/internal/module"
+	"pinch/internal/pypath"
 	"pinch/internal/value"
 	"pinch/internal/winacl"
 )
@@ -74,7 +75,7 @@ func (s *session) command() (host.Command, error) {
 // home is the profile folder of the command's user, or else the root of the system's drive.
 func (s *session) home(context.Context, *module.Env) string {
 	variables, _ := s.inheritedVariables() // environment reports a failure
-	if home := variables.GetStr(variableName(variables, "USERPROFILE")); filepath.IsAbs(home) && isDir(home) {
+	if home := variables.GetStr(variableName(variables, "USERPROFILE")); filepath.IsAbs(home) && pypath.IsDir(home) {
 		return home
 	}
 	return cmp.Or(os.Getenv("SystemDrive"), "C:") + `\`

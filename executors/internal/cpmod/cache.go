@@ -3,12 +3,12 @@ package cpmod
 import (
 	"cmp"
 	"context"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"pinch/internal/fileclient"
 	"pinch/internal/module"
+	"pinch/internal/pypath"
 	"pinch/internal/safepath"
 	"pinch/internal/source"
 	"pinch/internal/value"
@@ -134,7 +134,7 @@ type cacheLocalFileArgs struct {
 
 // cacheLocalFile copies a file of this host into the cache and returns the copy's path, or "" if there is no such file.
 func cacheLocalFile(_ context.Context, env *module.Env, a cacheLocalFileArgs) (value.Value, error) {
-	if !exists(a.Path) {
+	if !pypath.Exists(a.Path) {
 		return value.Str(""), nil
 	}
 	dest := localCopyPath(env, a.Path)
@@ -170,24 +170,9 @@ func isCached(_ context.Context, env *module.Env, a pathArgs) (value.Value, erro
 	}
 	external, _ := source.ExternalPath(env, a.Path, a.Saltenv)
 	for _, path := range append(candidates, external) {
-		if exists(path) {
+		if pypath.Exists(path) {
 			return value.Str(path), nil
 		}
 	}
 	return value.Str(""), nil
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
 }

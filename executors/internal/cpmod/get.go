@@ -10,12 +10,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
-	"pinch/internal/digest"
+	"pinch/internal/fileops"
 	"pinch/internal/host"
 	"pinch/internal/module"
+	"pinch/internal/pypath"
 	"pinch/internal/source"
+	"pinch/internal/textenc"
 	"pinch/internal/value"
 )
 
@@ -72,14 +73,14 @@ func intoFolder(dest, name string) string {
 	switch {
 	case strings.HasSuffix(dest, "/"), strings.HasSuffix(dest, `\`):
 		return dest + name
-	case isDir(dest):
+	case pypath.IsDir(dest):
 		return dest + string(filepath.Separator) + name
 	}
 	return dest
 }
 
 func prepareFolder(dest string, makedirs bool) (ready bool, err error) {
-	if dir := filepath.Dir(dest); !isDir(dir) {
+	if dir := filepath.Dir(dest); !pypath.IsDir(dir) {
 		if !makedirs {
 			return false, nil
 		}
@@ -91,18 +92,13 @@ func prepareFolder(dest string, makedirs bool) (ready bool, err error) {
 }
 
 func copyIfDifferent(from, dest string) error {
-	if isFile(dest) {
-		old, oldErr := digest.File("sha256", dest)
-		if current, err := digest.File("sha256", from); oldErr == nil && err == nil && old == current {
+	content := fileops.FileContent("", from)
+	if pypath.IsFile(dest) {
+		if same, _ := content.HeldBy(dest); same { // one that cannot be read is replaced
 			return nil
 		}
 	}
-	file, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	return host.WriteFrom(dest, file, host.WriteOptions{FollowSymlinks: true})
+	return content.Write(dest, host.WriteOptions{FollowSymlinks: true})
 }
 
 type getDirArgs struct {
@@ -174,7 +170,7 @@ func getURL(ctx context.Context, env *module.Env, a getURLArgs) (value.Value, er
 	case !toFile && isWeb:
 		var content strings.Builder
 		err := source.Download(ctx, env, a.Path, &content, source.Options{})
-		return textOrBytes(content.String()), err
+		return textenc.StrOrBytes(content.String()), err
 	case !toFile:
 		return readSource(ctx, env, a.Path, a.Saltenv)
 	case u.Scheme == source.Salt:
@@ -216,12 +212,5 @@ func readSource(ctx context.Context, env *module.Env, url, saltenv string) (valu
 		return path, err
 	}
 	content, err := os.ReadFile(value.String(path))
-	return textOrBytes(string(content)), err
-}
-
-func textOrBytes(content string) value.Value {
-	if utf8.ValidString(content) {
-		return value.Str(content)
-	}
-	return value.Bytes(content)
+	return textenc.StrOrBytes(string(content)), err
 }

@@ -13,6 +13,7 @@ import (
 	"pinch/internal/digest"
 	"pinch/internal/host"
 	"pinch/internal/module"
+	"pinch/internal/pypath"
 	"pinch/internal/render"
 	"pinch/internal/safepath"
 	"pinch/internal/source"
@@ -68,7 +69,7 @@ func listMinion(_ context.Context, env *module.Env, a saltenvArgs) (value.Value,
 func filesUnder(dir string) []string {
 	var paths []string
 	_ = filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
-		if err == nil && !isDir(path) {
+		if err == nil && !pypath.IsDir(path) {
 			paths = append(paths, path)
 		}
 		return nil
@@ -85,7 +86,7 @@ func hashFile(ctx context.Context, env *module.Env, a pathArgs) (value.Value, er
 		}
 		return value.DictOf("hsum", info.Hash, "hash_type", info.HashType), err
 	}
-	if !isFile(a.Path) {
+	if !pypath.IsFile(a.Path) {
 		return value.Tuple{value.NewDict(), value.None}, nil
 	}
 	hashType := env.Config.Str("hash_type")

@@ -11,6 +11,7 @@ import (
 
 	"pinch/internal/glob"
 	"pinch/internal/module"
+	"pinch/internal/pypath"
 	"pinch/internal/value"
 )
 
@@ -24,7 +25,7 @@ type pushArgs struct {
 // push sends a file to the master's cache, under minions/ID/files, and says whether that worked.
 // The path must be absolute, and the master must have file_recv on.
 func push(ctx context.Context, env *module.Env, a pushArgs) (value.Value, error) {
-	if !isPushable(a.Path) || strings.Contains(a.UploadPath, "../") || !isFile(a.Path) {
+	if !isPushable(a.Path) || strings.Contains(a.UploadPath, "../") || !pypath.IsFile(a.Path) {
 		return value.False, nil
 	}
 	if env.Master == nil {
@@ -95,7 +96,7 @@ func pushDir(ctx context.Context, env *module.Env, a pushDirArgs) (value.Value, 
 	if err != nil || !isPushable(a.Path) {
 		return value.False, nil
 	}
-	if isFile(dir) {
+	if pypath.IsFile(dir) {
 		return push(ctx, env, pushArgs{Path: dir, UploadPath: a.UploadPath})
 	}
 	files := slices.DeleteFunc(filesUnder(dir), func(path string) bool {

@@ -12,6 +12,7 @@ import (
 
 	"pinch/internal/host"
 	"pinch/internal/module"
+	"pinch/internal/pypath"
 	"pinch/internal/value"
 )
 
@@ -26,9 +27,9 @@ func recv(_ context.Context, env *module.Env, a recvArgs) (value.Value, error) {
 	written := value.NewDict()
 	for name, data := range a.Files.Fields() {
 		dest := a.Dest
-		if isDir(dest) {
+		if pypath.IsDir(dest) {
 			dest = intoFolder(dest, filepath.Base(name))
-		} else if filepath.Base(name) != filepath.Base(dest) && !isDir(filepath.Dir(dest)) {
+		} else if filepath.Base(name) != filepath.Base(dest) && !pypath.IsDir(filepath.Dir(dest)) {
 			return value.Str("Destination unavailable"), nil
 		}
 		content, ok := value.AsText(data)
@@ -59,7 +60,7 @@ func recvChunked(_ context.Context, env *module.Env, a recvChunkedArgs) (value.V
 	switch {
 	case a.Chunk != nil:
 		err = writeChunk(a)
-	case isFile(a.Dest):
+	case pypath.IsFile(a.Dest):
 		return value.Str("Path exists and is a file"), nil
 	default:
 		err = os.MkdirAll(a.Dest, 0o777)

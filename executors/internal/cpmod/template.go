@@ -6,6 +6,7 @@ import (
 
 	"pinch/internal/host"
 	"pinch/internal/module"
+	"pinch/internal/pypath"
 	"pinch/internal/render"
 	"pinch/internal/source"
 	"pinch/internal/value"
@@ -25,7 +26,7 @@ type getTemplateArgs struct {
 func getTemplate(ctx context.Context, env *module.Env, a getTemplateArgs) (value.Value, error) {
 	failed := value.Str("")
 	cached, err := fetch(ctx, env, a.Path, a.Saltenv, source.Options{})
-	if err != nil || !value.Truth(cached) || !isFile(value.String(cached)) {
+	if err != nil || !value.Truth(cached) || !pypath.IsFile(value.String(cached)) {
 		return failed, err
 	}
 	u := source.Parse(a.Path)

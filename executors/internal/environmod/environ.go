@@ -100,12 +100,7 @@ func setval(_ context.Context, env *module.Env, a setvalArgs) (value.Value, erro
 
 func assignable(v value.Value) bool {
 	_, isText := v.(value.Str)
-	return isText || isFalse(v)
-}
-
-func isFalse(v value.Value) bool {
-	flag, ok := v.(value.Bool)
-	return ok && !bool(flag)
+	return isText || v == value.False
 }
 
 func assign(env *module.Env, name string, v value.Value, falseUnsets bool, permanent value.Value) value.Value {
@@ -113,9 +108,9 @@ func assign(env *module.Env, name string, v value.Value, falseUnsets bool, perma
 	switch {
 	case !assignable(v):
 		return value.False
-	case isFalse(v) && falseUnsets:
+	case v == value.False && falseUnsets:
 		v, err = value.None, os.Unsetenv(name)
-	case isFalse(v):
+	case v == value.False:
 		v, err = value.Str(""), os.Setenv(name, "")
 	default:
 		err = os.Setenv(name, value.String(v))

@@ -12,6 +12,7 @@ import (
 	"pinch/internal/digest"
 	"pinch/internal/host"
 	"pinch/internal/module"
+	"pinch/internal/pypath"
 	"pinch/internal/textenc"
 	"pinch/internal/value"
 )
@@ -114,7 +115,7 @@ type digestFileArgs struct {
 
 // digestFile returns the md5, sha256 or sha512 digest of a file, in hex.
 func digestFile(_ context.Context, _ *module.Env, a digestFileArgs) (value.Value, error) {
-	if info, err := os.Stat(a.Path); err != nil || !info.Mode().IsRegular() {
+	if !pypath.IsFile(a.Path) {
 		return nil, module.Errorf("File path '%s' not found.", a.Path)
 	}
 	if err := checkAlgorithm(a.Algorithm); err != nil {

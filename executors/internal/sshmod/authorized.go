@@ -8,6 +8,7 @@ import (
 
 	"pinch/internal/host"
 	"pinch/internal/module"
+	"pinch/internal/pypath"
 	"pinch/internal/sshkeys"
 	"pinch/internal/value"
 )
@@ -214,7 +215,7 @@ func (p configParam) authorize(ctx context.Context, env *module.Env, user string
 	if !added && !replaced {
 		return value.Str("no change"), nil
 	}
-	if home := file.user.Home; strings.HasPrefix(file.path, home) && !isDir(home) {
+	if home := file.user.Home; strings.HasPrefix(file.path, home) && !pypath.IsDir(home) {
 		return value.Str("fail"), nil
 	}
 	if err := file.save(ctx); err != nil {

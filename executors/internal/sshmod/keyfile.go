@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"pinch/internal/host"
+	"pinch/internal/pypath"
 )
 
 // editing keeps parallel states from undoing each other's edits.
@@ -89,7 +90,7 @@ func (f *keyFile) save(ctx context.Context) error {
 	if f.user != nil && os.Geteuid() == 0 {
 		opts.Owner = &host.Ownership{UID: f.user.UID, GID: f.user.GID}
 	}
-	if dir := filepath.Dir(f.path); !isDir(dir) {
+	if dir := filepath.Dir(f.path); !pypath.IsDir(dir) {
 		if err := makeFolder(ctx, dir, f.user != nil, opts.Owner); err != nil {
 			return err
 		}
@@ -136,9 +137,4 @@ func (f *keyFile) saveWithBackup(ctx context.Context, before string) error {
 		return err
 	}
 	return f.save(ctx)
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"pinch/internal/module"
+	"pinch/internal/pypath"
 	"pinch/internal/value"
 )
 
@@ -42,7 +43,7 @@ func hostKeys(_ context.Context, _ *module.Env, a hostKeysArgs) (value.Value, er
 }
 
 func readKey(path string) (string, bool) {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+	if !pypath.IsFile(path) {
 		return "", false
 	}
 	content, err := os.ReadFile(path)

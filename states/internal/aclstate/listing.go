@@ -2,11 +2,11 @@ package aclstate
 
 import (
 	"context"
-	"os"
 	"strconv"
 	"strings"
 
 	"pinch/internal/module"
+	"pinch/internal/pypath"
 	"pinch/internal/systool"
 	"pinch/internal/value"
 )
@@ -19,7 +19,7 @@ type listing struct {
 }
 
 func (t target) read(ctx context.Context, env *module.Env, recurse bool) (listing, error) {
-	if _, err := os.Stat(t.Name); err != nil {
+	if !pypath.Exists(t.Name) {
 		return listing{}, module.Errorf("%s does not exist", t.Name)
 	}
 	files, err := systool.CallDict(ctx, env, "acl.getfacl", t.Name, module.Kw("recursive", recurse))
@@ -61,8 +61,7 @@ func (l listing) anyNames(who string) bool {
 // allGrant reports whether every file gives who the permissions. An X is met by a plain file with or without x.
 func (l listing) allGrant(who, perms string) bool {
 	for path := range l.files.Fields() {
-		info, err := os.Stat(path)
-		isDir := err == nil && info.IsDir()
+		isDir := pypath.IsDir(path)
 		if l.defaults && !isDir && l.files.Len() > 1 {
 			continue
 		}

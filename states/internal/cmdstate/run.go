@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"strings"
 
 	"pinch/internal/module"
+	"pinch/internal/pypath"
 	"pinch/internal/value"
 )
 
@@ -53,7 +53,7 @@ func (p processParams) envIsValid() bool {
 }
 
 func missingDir(cwd string) (failure module.Result, missing bool) {
-	if info, err := os.Stat(cwd); cwd == "" || err == nil && info.IsDir() {
+	if cwd == "" || pypath.IsDir(cwd) {
 		return module.Result{}, false
 	}
 	return module.Failedf(`Desired working directory "%s" is not available`, cwd), true

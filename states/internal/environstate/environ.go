@@ -29,7 +29,7 @@ type setenvArgs struct {
 func setenv(ctx context.Context, env *module.Env, a setenvArgs) (module.Result, error) {
 	wanted, ok := a.Value.(*value.Dict)
 	if !ok {
-		if _, isText := a.Value.(value.Str); !isText && !isFalse(a.Value) {
+		if _, isText := a.Value.(value.Str); !isText && a.Value != value.False {
 			return module.Failed("Environ value must be string, dict or False"), nil
 		}
 		wanted = value.DictOf(a.Name, a.Value)
@@ -55,11 +55,6 @@ func setenv(ctx context.Context, env *module.Env, a setenvArgs) (module.Result, 
 	return module.Changed("Environ values were set", done), nil
 }
 
-func isFalse(v value.Value) bool {
-	flag, ok := v.(value.Bool)
-	return ok && !bool(flag)
-}
-
 func differences(wanted *value.Dict, a setenvArgs) *value.Dict {
 	var cleared value.Value = value.Str("")
 	if a.FalseUnsets {
@@ -74,12 +69,12 @@ func differences(wanted *value.Dict, a setenvArgs) *value.Dict {
 	for name, v := range wanted.Fields() {
 		text, exists := os.LookupEnv(name)
 		switch {
-		case !isFalse(v) && !value.Equal(v, value.Str(text)):
+		case v != value.False && !value.Equal(v, value.Str(text)):
 			changes.Set(name, v)
-		case isFalse(v) && (exists == a.FalseUnsets || text != ""):
+		case v == value.False && (exists == a.FalseUnsets || text != ""):
 			changes.Set(name, cleared)
 		}
-		if isFalse(v) {
+		if v == value.False {
 			v = cleared
 		}
 		if content, counts := stored(name, a.Permanent); counts && !value.Equal(content, v) {
