@@ -1,42 +1,15 @@
 package git
 
 import (
+	"cmp"
 	"context"
-	"crypto/rand"
-	"errors"
-	"slices"
+	"fmt"
 	"strings"
+	"unicode/utf8"
 
+	"pinch/internal/module"
 	"pinch/internal/value"
 )
-
-// editScript changes a config file as the repository's user, with no secret in any process's arguments. Git takes
-// keys and values only as arguments, so it edits a draft in which marks stand for the secrets, and awk then puts those
-// in from the environment. The draft is git's own lock file, and replaces the config in one step.
-const editScript = `f() {
-	swap() {
-		LC_ALL=C awk -v swaps="$1" '
-			BEGIN { n = split(swaps, names, " ") }
-			{
-				for (k = 1; k < n; k += 2) {
-					from = ENVIRON["PINCH_GIT_" names[k]]
-					if (from != "" && (at = index($0, from)))
-						$0 = substr($0, 1, at - 1) ENVIRON["PINCH_GIT_" names[k + 1]] substr($0, at + length(from))
-				}
-				print
-			}'
-	}
-	file=$(readlink -f -- "$1") || return 4
-	shift
-	(set -C; umask 077; : >"$file.lock") || { echo "error: could not lock config file $file" >&2; return 255; }
-	trap 'rm -f -- "$file.lock"' EXIT
-	trap 'exit 1' HUP INT TERM
-	cp -p -- "$file" "$file.lock" && swap 'SECTION SECTION_MARK' <"$file" >"$file.lock" || return 4
-	git config --file "$file.lock" "$@" || return
-	text=$(swap 'VALUE_MARK VALUE SECTION_MARK SECTION' <"$file.lock" && echo .) &&
-		printf %s "${text%.}" >"$file.lock" && mv -f -- "$file.lock" "$file" || return 4
-	trap - EXIT
-}; f`
 
 func scope(global bool) string {
 	if global {
@@ -59,33 +32,74 @@ func (k configKey) hasCredentials() bool {
 	return ParseAddress(k.subsection).Login.given() && !strings.Contains(k.subsection, "\n")
 }
 
-// Config returns all values of a key, or nil if it is not set.
-func (r Repo) Config(ctx context.Context, global bool, key string) ([]string, error) {
-	if k := splitKey(key); k.hasCredentials() {
-		section, name := strings.ToLower(k.section), strings.ToLower(k.name)
-		all, err := r.ConfigMatching(ctx, global, "^"+section+`\.`)
-		if values := all.Get(section + "." + k.subsection + "." + name); values != nil {
-			return value.Strings(values), err
-		}
-		return nil, err
+// foldKey puts the section and the name in lower case, as git does with a key and with a pattern for keys.
+func foldKey(key string) string {
+	first, last := strings.Index(key, "."), strings.LastIndex(key, ".")
+	if first < 0 {
+		return strings.ToLower(key)
 	}
-	out, err := r.Run(ctx, "config", scope(global), "--null", "--get-all", key)
-	if Code(err) == 1 {
-		return nil, nil
-	}
-	return strings.Split(strings.TrimSuffix(out, "\x00"), "\x00"), err
+	return strings.ToLower(key[:first]) + key[first:last] + strings.ToLower(key[last:])
 }
 
-// ConfigMatching maps the keys that match a pattern to their values, or to those that match a second pattern.
-func (r Repo) ConfigMatching(ctx context.Context, global bool, patterns ...string) (*value.Dict, error) {
-	out, err := r.Run(ctx, append([]string{"config", scope(global), "--null", "--get-regexp"}, patterns...)...)
-	matches := value.NewDict()
-	if Code(err) == 1 {
-		return matches, nil
+// setting is one line of a config file.
+type setting struct {
+	key, text string
+	bare      bool // it has no "=", which means true
+}
+
+// settings reads the whole file and chooses here, so that git is not told what is looked for.
+func (r Repo) settings(ctx context.Context, global bool, keys, values matcher) (found []setting, err error) {
+	out, err := r.Run(ctx, "config", scope(global), "--null", "--get-regexp", ".")
+	if err != nil && Code(err) != 1 {
+		return nil, err
 	}
 	for entry := range strings.SplitSeq(out, "\x00") {
-		if key, text, ok := strings.Cut(entry, "\n"); ok {
-			AppendTo(matches, key, text)
+		if key, text, hasValue := strings.Cut(entry, "\n"); key != "" && keys(key) && values(text) {
+			found = append(found, setting{key, text, !hasValue})
+		}
+	}
+	if found == nil && !r.IgnoreRetcode {
+		r.Env.SetRetcode(1) // as after a search by git
+	}
+	return found, nil
+}
+
+func (r Repo) settingsOf(ctx context.Context, global bool, key string) ([]setting, error) {
+	key = foldKey(key)
+	return r.settings(ctx, global, func(other string) bool { return other == key }, func(string) bool { return true })
+}
+
+// Config returns all values of a key, or nil if it is not set.
+func (r Repo) Config(ctx context.Context, global bool, key string) (values []string, err error) {
+	if splitKey(key).hasCredentials() {
+		found, err := r.settingsOf(ctx, global, key)
+		for _, s := range found {
+			values = append(values, s.text)
+		}
+		return values, err
+	}
+	out, err := r.Run(ctx, "config", scope(global), "--null", "--get-all", key)
+	switch {
+	case Code(err) == 1:
+		return nil, nil
+	case err != nil:
+		return nil, err
+	}
+	return strings.Split(strings.TrimSuffix(out, "\x00"), "\x00"), nil
+}
+
+// ConfigMatching maps the keys that match a pattern to their values that match another, which may be "".
+func (r Repo) ConfigMatching(ctx context.Context, global bool, keyPattern, valuePattern string) (*value.Dict, error) {
+	keys, badKeys := compileExtended(foldKey(keyPattern))
+	values, badValues := valueMatcher(valuePattern)
+	if err := cmp.Or(badKeys, badValues); err != nil {
+		return nil, err
+	}
+	found, err := r.settings(ctx, global, keys, values)
+	matches := value.NewDict()
+	for _, s := range found {
+		if !s.bare {
+			AppendTo(matches, s.key, s.text)
 		}
 	}
 	return matches, err
@@ -95,7 +109,7 @@ func (r Repo) ConfigMatching(ctx context.Context, global bool, patterns ...strin
 func (r Repo) SetConfig(ctx context.Context, global bool, key string, values []string) error {
 	action := "--replace-all"
 	for _, text := range values {
-		if err := r.editConfig(ctx, global, action, key, &text); err != nil {
+		if err := r.editConfig(ctx, global, action, key, text); err != nil {
 			return err
 		}
 		action = "--add"
@@ -105,67 +119,51 @@ func (r Repo) SetConfig(ctx context.Context, global bool, key string, values []s
 
 // AddConfig gives a key one more value.
 func (r Repo) AddConfig(ctx context.Context, global bool, key, text string) error {
-	return r.editConfig(ctx, global, "--add", key, &text)
+	return r.editConfig(ctx, global, "--add", key, text)
 }
 
-// UnsetConfig runs the action --unset or --unset-all on a key, or on its values that match a pattern unless that is "".
-func (r Repo) UnsetConfig(ctx context.Context, global bool, action, key, pattern string) error {
-	var patterns []string
+// UnsetConfig removes a key's values that match a pattern, which may be "". Unless all is set, there must be just one.
+func (r Repo) UnsetConfig(ctx context.Context, global, all bool, key, pattern string) error {
 	if pattern != "" {
-		patterns = []string{pattern}
-	}
-	if splitKey(key).hasCredentials() {
-		return r.editConfig(ctx, global, action, key, nil, patterns...)
-	}
-	return r.Do(ctx, append([]string{"config", action, scope(global), key}, patterns...)...)
-}
-
-// editConfig runs "git config ACTION KEY [SECRET] [REST]" through editScript.
-func (r Repo) editConfig(ctx context.Context, global bool, action, key string, secret *string, rest ...string) error {
-	shown := []string{"git config", scope(global), action, Redact(key)}
-	environment := value.DictOf("PINCH_GIT_SECTION", "", "PINCH_GIT_SECTION_MARK", "", "PINCH_GIT_VALUE_MARK", "")
-	if k := splitKey(key); k.hasCredentials() {
-		mark := rand.Text()
-		environment.Set("PINCH_GIT_SECTION", ` "`+strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(k.subsection)+`"]`)
-		environment.Set("PINCH_GIT_SECTION_MARK", ` "`+mark+`"]`)
-		key = k.section + "." + mark + "." + k.name
-	}
-	if secret != nil {
-		mark := rand.Text()
-		environment.Update(value.DictOf("PINCH_GIT_VALUE", quoteValue(*secret), "PINCH_GIT_VALUE_MARK", mark))
-		rest, shown = []string{mark}, append(shown, "<redacted>")
-	}
-
-	file, err := r.configFile(ctx, global)
-	if err == nil {
-		r.environment, r.Options = environment, slices.Concat(r.Options, []string{"-c", "alias.pinch-edit=!" + editScript})
-		err = r.Do(ctx, append([]string{"pinch-edit", file, action, key}, rest...)...)
-	}
-	if failure, ok := errors.AsType[*Error](err); ok {
-		failure.Command = strings.Join(shown, " ")
-	}
-	return err
-}
-
-// configFile returns the path of the file that git would write, and sees to it that there is one.
-func (r Repo) configFile(ctx context.Context, global bool) (string, error) {
-	if global && r.Ask(ctx, "config", "--global", "--list") == "" {
-		// Left to itself, --edit would make a file with a template in it.
-		for _, args := range [][]string{{"pinch-new.file", "true"}, {"--remove-section", "pinch-new"}} {
-			if err := r.Do(ctx, append([]string{"config", "--global"}, args...)...); err != nil {
-				return "", err
-			}
+		kept, err := r.valuesLeft(ctx, global, all, key, pattern)
+		if err != nil {
+			return err
+		}
+		if len(kept) > 0 {
+			return r.editConfig(ctx, global, "--replace-all", key, kept...)
 		}
 	}
-	r.environment = value.DictOf("GIT_EDITOR", "printf %s")
-	return r.Run(ctx, "config", scope(global), "--edit")
+	action := "--unset"
+	if all {
+		action = "--unset-all"
+	}
+	if splitKey(key).hasCredentials() {
+		return r.editConfig(ctx, global, action, key)
+	}
+	return r.Do(ctx, "config", action, scope(global), key)
 }
 
-// quoteValue writes a value as git does.
-func quoteValue(text string) string {
-	escaped := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\t", `\t`).Replace(text)
-	if strings.ContainsAny(text, ";#\r") || strings.HasPrefix(text, " ") || strings.HasSuffix(text, " ") {
-		return `"` + escaped + `"`
+// valuesLeft returns the values that UnsetConfig is to keep. It leaves it to git to find fault with a key that has none.
+func (r Repo) valuesLeft(ctx context.Context, global, all bool, key, pattern string) (kept []string, err error) {
+	doomed, err := valueMatcher(pattern)
+	if err != nil {
+		return nil, err
 	}
-	return escaped
+	r.Encoding = "utf-8"
+	found, err := r.settingsOf(ctx, global, key)
+	for _, s := range found {
+		switch {
+		case doomed(s.text):
+		case s.bare:
+			kept = append(kept, "true")
+		case strings.ContainsRune(s.text, utf8.RuneError):
+			return nil, module.Errorf("Another value of '%s' is not UTF-8, and would be damaged", Redact(key))
+		default:
+			kept = append(kept, s.text)
+		}
+	}
+	if count := len(found) - len(kept); len(found) > 0 && (count == 0 || count > 1 && !all) {
+		return nil, &Error{"git config", fmt.Sprintf("error: the pattern matches %d values", count), NothingToUnset}
+	}
+	return kept, err
 }

@@ -59,7 +59,7 @@ func configGetRegexp(ctx context.Context, env *module.Env, a configMatchArgs) (v
 	if err != nil {
 		return nil, err
 	}
-	return repo.ConfigMatching(ctx, a.Global, append([]string{a.Key}, given(a.ValueRegex)...)...)
+	return repo.ConfigMatching(ctx, a.Global, a.Key, a.ValueRegex)
 }
 
 type configSetArgs struct {
@@ -103,18 +103,18 @@ func configUnset(ctx context.Context, env *module.Env, a configUnsetArgs) (value
 	if err != nil {
 		return nil, err
 	}
-	err = repo.UnsetConfig(ctx, a.Global, "--unset"+when(a.All, "-all"), a.Key, a.ValueRegex)
+	err = repo.UnsetConfig(ctx, a.Global, a.All, a.Key, a.ValueRegex)
 	switch git.Code(err) {
 	case 0, -1:
 		return value.True, err
-	case 1:
+	case git.InvalidKey:
 		return nil, module.Errorf("Section or key is invalid")
-	case 5:
+	case git.NothingToUnset:
 		if values, _ := repo.Config(ctx, a.Global, a.Key); values == nil {
 			return nil, module.Errorf("Key '%s' does not exist", a.Key)
 		}
 		return nil, module.Errorf("Multiple values exist for key '%s'%s", a.Key, when(a.ValueRegex != "", " and value_regex matches multiple values"))
-	case 6:
+	case git.InvalidPattern:
 		return nil, module.Errorf("The value_regex is invalid")
 	}
 	return nil, module.Errorf("Failed to unset key '%s', git config returned exit code %d; %s", a.Key, git.Code(err), git.Reason(err))

@@ -112,7 +112,12 @@ func submodule(ctx context.Context, env *module.Env, a submoduleArgs) (value.Val
 		return nil, module.Invalidf("The 'init' argument is no longer supported. Either set 'command' to 'init', or " +
 			"include '--init' in the 'opts' argument and set 'command' to 'update'.")
 	}
-	return a.run(ctx, a.repo(ctx, env, a.Cwd), given("submodule", a.Command))
+	repo := a.repo(ctx, env, a.Cwd)
+	opts, err := a.apply(&repo)
+	if err != nil {
+		return nil, err
+	}
+	return text(repo.Submodule(ctx, a.Command, opts))
 }
 
 type querying struct {

@@ -80,7 +80,7 @@ func configUnset(ctx context.Context, env *module.Env, a configUnsetArgs) (modul
 		return module.Failed(a.problem()), nil
 	}
 	repo := a.repo(env, a.Repo, a.OutputEncoding)
-	matches, err := repo.ConfigMatching(ctx, a.Global, given("^"+strings.TrimRight(strings.TrimLeft(a.Name, "^"), "$")+"$", a.ValueRegex)...)
+	matches, err := repo.ConfigMatching(ctx, a.Global, "^"+strings.TrimRight(strings.TrimLeft(a.Name, "^"), "$")+"$", a.ValueRegex)
 	if err != nil {
 		return module.Failed(git.Reason(err)), nil
 	}
@@ -101,7 +101,7 @@ func configUnset(ctx context.Context, env *module.Env, a configUnsetArgs) (modul
 	}
 	removed := value.NewDict()
 	for key, values := range matches.Fields() {
-		if err := repo.UnsetConfig(ctx, a.Global, "--unset-all", key, a.ValueRegex); err != nil {
+		if err := repo.UnsetConfig(ctx, a.Global, true, key, a.ValueRegex); err != nil {
 			return module.Failedf("Failed to unset '%s': %s", key, git.Reason(err)).WithChanges(removed), nil
 		}
 		removed.Set(key, values)
