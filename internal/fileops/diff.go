@@ -19,26 +19,29 @@ const (
 // diffLimit bounds the memory that a diff takes.
 const diffLimit = 8 << 20
 
-// Diff returns the unified diff of two contents that differ, or a sentence if one is binary or very large.
-func Diff(before, after *Content, nameBefore, nameAfter string) (string, error) {
+// Diff returns the unified diff of two contents that differ, or a sentence if one is binary or very large,
+// and whether they differ in more than is tolerated.
+func (t Tolerance) Diff(before, after *Content, nameBefore, nameAfter string) (changes string, matters bool, err error) {
 	old, oldBinary, err := textOf(before)
 	if err != nil {
-		return "", err
+		return "", false, err
 	}
 	next, nextBinary, err := textOf(after)
 	switch {
 	case err != nil:
-		return "", err
+		return "", false, err
 	case oldBinary && nextBinary:
-		return "Replace binary file", nil
+		return "Replace binary file", true, nil
 	case oldBinary:
-		return "Replace binary file with text file", nil
+		return "Replace binary file with text file", true, nil
 	case nextBinary:
-		return "Replace text file with binary file", nil
+		return "Replace text file with binary file", true, nil
 	case max(len(old), len(next)) > diffLimit:
-		return "Replace text file (over 8 MiB, too large for a diff)", nil
+		return "Replace text file (over 8 MiB, too large for a diff)", true, nil
 	}
-	return diff.Unified(diff.Lines(textedit.Printable(old)), diff.Lines(textedit.Printable(next)), nameBefore, nameAfter), nil
+	oldLines, nextLines := diff.Lines(textedit.Printable(old)), diff.Lines(textedit.Printable(next))
+	matters = !t.Tolerates() || !slices.Equal(t.essence(oldLines), t.essence(nextLines))
+	return diff.Unified(oldLines, nextLines, nameBefore, nameAfter), matters, nil
 }
 
 func textOf(c *Content) (text string, binary bool, err error) {
@@ -61,25 +64,20 @@ func (t Tolerance) Tolerates() bool {
 	return t.Ordering || t.Whitespace || value.Truth(t.CommentCharacters)
 }
 
-// Matters reports whether a diff holds more than is tolerated. As in Salt, any tolerance includes that of order.
-func (t Tolerance) Matters(changes string) bool {
-	if !t.Tolerates() || !strings.HasPrefix(changes, "--- ") {
-		return changes != ""
-	}
-	sides := map[byte][]string{}
-	for _, line := range diff.Lines(changes)[2:] {
-		text := line[1:]
-		for _, mark := range value.Strings(t.CommentCharacters) {
-			text, _, _ = strings.Cut(text, mark)
+// essence returns lines without what is tolerated. As in Salt, any tolerance includes that of order.
+func (t Tolerance) essence(lines []string) (kept []string) {
+	marks := value.Strings(t.CommentCharacters)
+	for _, line := range lines {
+		for _, mark := range marks {
+			line, _, _ = strings.Cut(line, mark)
 		}
 		if t.Whitespace {
-			text = strings.TrimSpace(text)
+			line = strings.TrimSpace(line)
 		}
-		if text != "" {
-			sides[line[0]] = append(sides[line[0]], text)
+		if line != "" {
+			kept = append(kept, line)
 		}
 	}
-	slices.Sort(sides['+'])
-	slices.Sort(sides['-'])
-	return !slices.Equal(sides['+'], sides['-'])
+	slices.Sort(kept)
+	return kept
 }

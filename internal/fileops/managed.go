@@ -81,7 +81,7 @@ func (m *Managed) planNew(ctx context.Context, env *module.Env) (Plan, error) {
 	if !m.NewFileDiff || m.Content == nil {
 		return plan, nil
 	}
-	changes, err := Diff(Literal(nil), m.Content, "", "")
+	changes, _, err := m.Diff(Literal(nil), m.Content, "", "")
 	if changes != "" {
 		plan.Changes = value.DictOf("diff", m.shown(ctx, env, changes))
 	}
@@ -89,7 +89,7 @@ func (m *Managed) planNew(ctx context.Context, env *module.Env) (Plan, error) {
 }
 
 func (m *Managed) planContent(ctx context.Context, env *module.Env, plan *Plan) error {
-	readable, changes := true, ""
+	readable, matters, changes := true, true, ""
 	if IsLink(plan.existing) {
 		// The file that takes the link's place takes after what it led to.
 		changes = "Replace symbolic link with regular file"
@@ -103,21 +103,21 @@ func (m *Managed) planContent(ctx context.Context, env *module.Env, plan *Plan) 
 			return err
 		}
 		if !same {
-			if changes, err = m.diff(); err != nil {
+			if changes, matters, err = m.diff(); err != nil {
 				return err
 			}
 		}
 	}
-	plan.rewrite, plan.Matters = true, m.Matters(changes)
+	plan.rewrite, plan.Matters = true, matters
 	plan.Changes.Set("diff", m.shown(ctx, env, changes))
 	return nil
 }
 
-func (m *Managed) diff() (string, error) {
+func (m *Managed) diff() (changes string, matters bool, err error) {
 	if !m.ShowChanges && !m.Tolerates() {
-		return HiddenDiff, nil
+		return HiddenDiff, true, nil
 	}
-	return Diff(FileContent("", m.Name), m.Content, "", "")
+	return m.Diff(FileContent("", m.Name), m.Content, "", "")
 }
 
 func (m *Managed) shown(ctx context.Context, env *module.Env, changes string) string {

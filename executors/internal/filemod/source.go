@@ -136,7 +136,7 @@ func getDiff(ctx context.Context, env *module.Env, a getDiffArgs) (value.Value, 
 	if !a.ShowFilenames {
 		clear(paths)
 	}
-	var changes string
+	changes, matters := "", !same
 	switch {
 	case same || err != nil:
 	case a.Template && value.Truth(fileops.Option(ctx, env, "obfuscate_templates")):
@@ -144,10 +144,10 @@ func getDiff(ctx context.Context, env *module.Env, a getDiffArgs) (value.Value, 
 	case !a.ShowChanges:
 		changes = fileops.HiddenDiff
 	default:
-		changes, err = fileops.Diff(before, after, paths[0], paths[1])
+		changes, matters, err = a.Diff(before, after, paths[0], paths[1])
 	}
 	if a.Tolerates() {
-		return value.Tuple{value.Bool(a.Matters(changes)), value.Str(changes)}, fileops.Worded(err)
+		return value.Tuple{value.Bool(matters), value.Str(changes)}, fileops.Worded(err)
 	}
 	return value.Str(changes), fileops.Worded(err)
 }
