@@ -81,7 +81,7 @@ func decodeToFile(_ context.Context, _ *module.Env, a decodeToFileArgs) (value.V
 	if err != nil {
 		return nil, err
 	}
-	if err := host.WriteFile(a.Path, []byte(data), host.WriteOptions{}); err != nil {
+	if err := host.WriteFile(a.Path, []byte(data), host.WriteOptions{FollowSymlinks: true}); err != nil {
 		return nil, module.Errorf("%s", module.OSErrorText(err))
 	}
 	return value.True, nil
