@@ -72,13 +72,22 @@ func TestAUsersLinkLeadsOnlyToThatUsersFiles(t *testing.T) {
 	planted[dir+"/home/owner"] = edit{"managed", "user: 1, replace: False"}
 	planted[dir+"/home/folder"] = edit{"directory", "user: 1, follow_symlinks: True"}
 	planted[dir+"/home/tree"] = edit{"recurse", "user: 1, source: 'salt://tree', clean: True"}
+	planted[dir+"/home/deep"] = edit{"directory", "user: 1, recurse: [user]"}
+	planted[dir+"/home/clean"] = edit{"directory", "clean: True"}
+	planted[dir+"/home/tidy"] = edit{"tidied", "age: 0"}
+	planted[dir+"/home/thin"] = edit{"retention_schedule", "retain: {most_recent: 1}"}
 	planted[dir+"/home/new"] = edit{"managed", "user: 1, contents: x"}
-	shell(t, dir, `mv home/* etc; touch etc/owner; mkdir etc/folder etc/tree; ln -s $PWD/etc/* $PWD/etc/new home
+	shell(t, dir, `mv home/* etc; touch etc/owner; mkdir etc/folder etc/tree
+		for d in deep clean tidy thin; do mkdir etc/$d; touch etc/$d/a etc/$d/b; done; ln -s $PWD/etc/* $PWD/etc/new home
 		touch home/own etc/given; ln -s own home/to-own; ln -s etc/given by-root; chown -hR 1 home by-root`)
 	const describe = `find etc home -printf '%p %U %m %s %T@\n'`
 	before := shell(t, dir, describe)
 	if out, _ := m.applying(planted).Output(); strings.Count(string(out), "that its owner does not own") != len(planted) {
 		t.Errorf("not all were refused:\n%s", out)
+	}
+	out, _ := m.command("cp.recv_chunked", dir+"/home/owner", "eHh4", "append=True", "compressed=False").Output()
+	if !strings.Contains(string(out), "that its owner does not own") {
+		t.Errorf("a chunk was not refused:\n%s", out)
 	}
 	if after := shell(t, dir, describe); after != before {
 		t.Errorf("before:\n%s\nafter:\n%s", before, after)

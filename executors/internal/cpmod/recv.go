@@ -5,7 +5,6 @@ import (
 	"compress/gzip"
 	"context"
 	"encoding/base64"
-	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -80,8 +79,8 @@ func writeChunk(a recvChunkedArgs) error {
 	if err := os.MkdirAll(filepath.Dir(a.Dest), 0o777); err != nil {
 		return err
 	}
-	if a.Append {
-		return appendChunk(a.Dest, data)
+	if a.Append && pypath.Exists(a.Dest) {
+		return host.AppendFile(a.Dest, data) // writing the whole file anew for each chunk would take quadratic time
 	}
 	opts := host.WriteOptions{FollowSymlinks: true}
 	if a.Mode != nil {
@@ -100,19 +99,4 @@ func decodeChunk(chunk string, compressed bool) ([]byte, error) {
 		return nil, err
 	}
 	return io.ReadAll(unpacked)
-}
-
-// appendChunk adds all of data or none. Writing the whole file anew for each chunk would take quadratic time.
-func appendChunk(path string, data []byte) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
-	if err != nil {
-		return err
-	}
-	before, err := file.Stat()
-	if err == nil {
-		if _, err = file.Write(data); err != nil {
-			_ = os.Truncate(path, before.Size())
-		}
-	}
-	return errors.Join(err, file.Close())
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"pinch/internal/fileops"
+	"pinch/internal/host"
 	"pinch/internal/module"
 	"pinch/internal/pypath"
 	"pinch/internal/value"
@@ -50,6 +51,12 @@ func needExisting(name module.Path, function string) error {
 		return err
 	}
 	return fmt.Errorf("%s: file not found", name)
+}
+
+// needTrustedRoot refuses to work through a whole folder that a user's link has put in the place of the state's own.
+func needTrustedRoot(root string) error {
+	_, err := host.FollowLinks(filepath.Clean(root))
+	return err
 }
 
 type ownerArgs struct {

@@ -109,6 +109,9 @@ func (f *folder) run(ctx context.Context, env *module.Env) (module.Result, error
 		return f.create(ctx, env)
 	}
 	strays, err := f.survey(ctx, env)
+	if err == nil && f.changes.Len() > 0 && (f.Clean || len(f.inherited) > 0) {
+		err = needTrustedRoot(f.path)
+	}
 	switch {
 	case err != nil:
 		f.changes = nil

@@ -3,11 +3,9 @@ package filestate
 import (
 	"cmp"
 	"context"
-	"path/filepath"
 	"strings"
 
 	"pinch/internal/fileops"
-	"pinch/internal/host"
 	"pinch/internal/module"
 	"pinch/internal/pypath"
 	"pinch/internal/value"
@@ -63,7 +61,7 @@ func recurse(ctx context.Context, env *module.Env, a recurseArgs) (module.Result
 	if pypath.Exists(root) && !pypath.IsDir(root) {
 		return failedf("The path %s exists and is not a directory", root)
 	}
-	if _, err := host.FollowLinks(filepath.Clean(root)); err != nil {
+	if err := needTrustedRoot(root); err != nil {
 		return refused(err)
 	}
 	if !env.Test {

@@ -46,6 +46,9 @@ func retentionSchedule(_ context.Context, env *module.Env, a retentionArgs) (mod
 	}
 	var changes *value.Dict
 	if len(deleted) > 0 {
+		if err := needTrustedRoot(string(a.Name)); err != nil {
+			return refused(err)
+		}
 		changes = value.DictOf("retained", descending(retained), "deleted", descending(deleted), "ignored", descending(ignored))
 	}
 	switch {

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"math"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -51,7 +50,11 @@ func tidied(_ context.Context, env *module.Env, a tidiedArgs) (module.Result, er
 		return refused(err)
 	case len(doomed) == 0:
 		return unchangedf("Nothing to remove from directory %s", a.Name)
-	case env.Test:
+	}
+	if err := needTrustedRoot(string(a.Name)); err != nil {
+		return refused(err)
+	}
+	if env.Test {
 		return pendingf(value.DictOf("removed", doomed), "%s is set for tidy", a.Name)
 	}
 	var tree *fileops.Tree
@@ -94,7 +97,7 @@ func (a tidiedArgs) doomed() (paths []string, err error) {
 			if spared {
 				kept.add(path)
 			}
-			if info, err := os.Lstat(path); chosen && !kept[filepath.Clean(path)] && err == nil && a.isDue(info, size) {
+			if info, err := os.Lstat(path); chosen && !kept.has(path) && err == nil && a.isDue(info, size) {
 				paths = append(paths, path)
 			}
 		}
