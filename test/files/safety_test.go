@@ -78,16 +78,22 @@ func TestAUsersLinkLeadsOnlyToThatUsersFiles(t *testing.T) {
 	planted[dir+"/home/thin"] = edit{"retention_schedule", "retain: {most_recent: 1}"}
 	planted[dir+"/home/new"] = edit{"managed", "user: 1, contents: x"}
 	shell(t, dir, `mv home/* etc; touch etc/owner; mkdir etc/folder etc/tree
-		for d in deep clean tidy thin; do mkdir etc/$d; touch etc/$d/a etc/$d/b; done; ln -s $PWD/etc/* $PWD/etc/new home
+		for d in deep clean tidy thin; do mkdir etc/$d; touch etc/$d/a etc/$d/b; done; tar -cf deep.tar -C etc deep
+		ln -s $PWD/etc/* $PWD/etc/new home
 		touch home/own etc/given; ln -s own home/to-own; ln -s etc/given by-root; chown -hR 1 home by-root`)
 	const describe = `find etc home -printf '%p %U %m %s %T@\n'`
 	before := shell(t, dir, describe)
 	if out, _ := m.applying(planted).Output(); strings.Count(string(out), "that its owner does not own") != len(planted) {
 		t.Errorf("not all were refused:\n%s", out)
 	}
-	out, _ := m.command("cp.recv_chunked", dir+"/home/owner", "eHh4", "append=True", "compressed=False").Output()
-	if !strings.Contains(string(out), "that its owner does not own") {
-		t.Errorf("a chunk was not refused:\n%s", out)
+	for _, args := range [][]string{
+		{"cp.recv_chunked", dir + "/home/owner", "eHh4", "append=True", "compressed=False"},
+		{"state.single", "archive.extracted", dir + "/home/folder", "source=" + dir + "/deep.tar"},
+		{"state.single", "git.detached", dir + "/none", "rev=main", "target=" + dir + "/home/clean", "force_clone=True"},
+	} {
+		if out, _ := m.command(args...).Output(); !strings.Contains(string(out), "that its owner does not own") {
+			t.Errorf("%s was not refused:\n%s", args, out)
+		}
 	}
 	if after := shell(t, dir, describe); after != before {
 		t.Errorf("before:\n%s\nafter:\n%s", before, after)

@@ -93,6 +93,9 @@ func (e *extraction) run(ctx context.Context) (module.Result, error) {
 	if e.IfMissing != "" && pypath.Exists(e.IfMissing) {
 		return module.Unchanged(fmt.Sprintf("Path %s exists", e.IfMissing)), nil
 	}
+	if _, err := host.FollowLinks(filepath.Clean(e.Name)); err != nil {
+		return module.Result{}, err
+	}
 	for _, step := range []func(context.Context) error{e.findOwner, e.chooseSource, e.checkOptions, e.findSum} {
 		if err := step(ctx); err != nil {
 			return module.Result{}, err

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"pinch/internal/git"
+	"pinch/internal/host"
 	"pinch/internal/module"
 	"pinch/internal/pypath"
 	"pinch/internal/source"
@@ -133,6 +134,9 @@ func (c *checkout) makeRoom(force bool) (forecast string, err error) {
 		return "", nil
 	}
 	entries, err := os.ReadDir(c.Dir)
+	if err == nil && force {
+		_, err = host.FollowLinks(filepath.Clean(c.Dir))
+	}
 	switch {
 	case err != nil || !force && len(entries) == 0:
 		return "", err
