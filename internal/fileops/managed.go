@@ -167,7 +167,7 @@ func (m *Managed) Preview(ctx context.Context, env *module.Env) module.Result {
 // Load takes the content from a source, and renders it if the template has an engine.
 // Besides vars, the template sees the file's name, source, user, group, mode and attrs.
 func (m *Managed) Load(ctx context.Context, env *module.Env, source Source, template Template, vars *value.Dict) (err error) {
-	if m.Content, err = source.Open(ctx, env, m.Name); err != nil || template.Engine == "" {
+	if m.Content, err = source.content(ctx, env, m.Name); err != nil || template.Engine == "" {
 		return err
 	}
 	if source.LocalPath() == m.Name {

@@ -36,12 +36,7 @@ func (m Mode) Bits() (fs.FileMode, error) {
 }
 
 // Value returns the mode as text, or None.
-func (m Mode) Value() value.Value {
-	if m == "" {
-		return value.None
-	}
-	return value.Str(m)
-}
+func (m Mode) Value() value.Value { return value.StrOrNone(string(m)) }
 
 // ForFolders derives the mode of the folders that are made for a file: whoever may use the file may enter them.
 func (m Mode) ForFolders() Mode {

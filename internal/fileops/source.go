@@ -66,8 +66,8 @@ func (s Source) exists(ctx context.Context, env *module.Env) (bool, error) {
 	return slices.Contains(dirs, path), err
 }
 
-// Open prepares the content for the file name. Nothing is fetched from the file server until it is needed.
-func (s Source) Open(ctx context.Context, env *module.Env, name string) (*Content, error) {
+// content prepares the content for the file name. Nothing is fetched from the file server until it is needed.
+func (s Source) content(ctx context.Context, env *module.Env, name string) (*Content, error) {
 	if path, saltenv, onServer := s.ServerPath(); onServer {
 		return s.openOnServer(ctx, env, path, saltenv)
 	}

@@ -150,8 +150,8 @@ func (r Repo) Ask(ctx context.Context, args ...string) string {
 	return ""
 }
 
-// Lines is Run for output that is a list.
-func (r Repo) Lines(ctx context.Context, args ...string) ([]string, error) {
+// lines is Run for output that is a list.
+func (r Repo) lines(ctx context.Context, args ...string) ([]string, error) {
 	out, err := r.Run(ctx, args...)
 	if out == "" {
 		return []string{}, err

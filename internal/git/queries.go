@@ -25,12 +25,12 @@ func (r Repo) IsWorktree(ctx context.Context) bool {
 
 // RefNames lists the short names under a prefix such as "refs/tags/".
 func (r Repo) RefNames(ctx context.Context, prefix string) ([]string, error) {
-	return r.Lines(ctx, "for-each-ref", "--format", "%(refname:short)", prefix)
+	return r.lines(ctx, "for-each-ref", "--format", "%(refname:short)", prefix)
 }
 
 // RemoteRefs runs ls-remote, and maps each name to its object.
 func (r Repo) RemoteRefs(ctx context.Context, args ...string) (*value.Dict, error) {
-	lines, err := r.Lines(ctx, append([]string{"ls-remote"}, args...)...)
+	lines, err := r.lines(ctx, append([]string{"ls-remote"}, args...)...)
 	refs := value.NewDict()
 	for _, line := range lines {
 		if object, name, ok := strings.Cut(line, "\t"); ok {
@@ -42,7 +42,7 @@ func (r Repo) RemoteRefs(ctx context.Context, args ...string) (*value.Dict, erro
 
 // Remotes maps each remote to its "fetch" and "push" URL.
 func (r Repo) Remotes(ctx context.Context, redact bool) (*value.Dict, error) {
-	lines, err := r.Lines(ctx, "remote", "--verbose")
+	lines, err := r.lines(ctx, "remote", "--verbose")
 	remotes := value.NewDict()
 	for _, line := range lines {
 		name, rest, _ := strings.Cut(line, "\t")
@@ -65,7 +65,7 @@ func (r Repo) Remotes(ctx context.Context, redact bool) (*value.Dict, error) {
 
 // SetRemote makes a remote anew, without what git knew of the old one.
 func (r Repo) SetRemote(ctx context.Context, name string, address Address) error {
-	names, err := r.Lines(ctx, "remote")
+	names, err := r.lines(ctx, "remote")
 	if err == nil && slices.Contains(names, name) {
 		err = r.Do(ctx, "remote", "rm", "--", name)
 	}
@@ -96,7 +96,7 @@ func (r Repo) Fetch(ctx context.Context, force bool, args ...string) (*value.Dic
 	if force {
 		args = append([]string{"--force"}, args...)
 	}
-	lines, err := r.Merged().Lines(ctx, append([]string{"fetch"}, args...)...)
+	lines, err := r.Merged().lines(ctx, append([]string{"fetch"}, args...)...)
 	update := regexp.MustCompile(`^[\s*]*(?:([0-9a-f]+)\.\.([0-9a-f]+)|\[(new tag|new branch|tag update)\])\s+(.*\S)\s*->`)
 	changes := value.NewDict()
 	for _, line := range lines {

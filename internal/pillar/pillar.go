@@ -81,15 +81,8 @@ func newCompiler(env *module.Env, req module.PillarRequest) *compiler {
 	c.env = env.WithOwnRetcode()
 	c.env.Memo = &module.Memo{} // a daemon must not keep the templates and secrets of each compilation
 	c.env.Pillar = env.Pillar.DeepCopy()
-	c.env.Config = env.Config.With(value.DictOf("saltenv", orNone(c.saltenv), "pillarenv", orNone(c.pillarenv), "minion_id", env.Config.Get("id")))
+	c.env.Config = env.Config.With(value.DictOf("saltenv", value.StrOrNone(c.saltenv), "pillarenv", value.StrOrNone(c.pillarenv), "minion_id", env.Config.Get("id")))
 	return c
-}
-
-func orNone(text string) value.Value {
-	if text == "" {
-		return value.None
-	}
-	return value.Str(text)
 }
 
 func (c *compiler) failf(format string, args ...any) {

@@ -145,6 +145,18 @@ func Strings(v Value) []string {
 	return texts
 }
 
+// CommaSeparated is Strings that also splits a text at its commas, and trims the parts, as Salt's split_input does.
+func CommaSeparated(v Value) []string {
+	if _, isList := Items(v); isList || IsNone(v) {
+		return Strings(v)
+	}
+	parts := strings.Split(String(v), ",")
+	for i, part := range parts {
+		parts[i] = strings.TrimSpace(part)
+	}
+	return parts
+}
+
 // IsTrue is Salt's reading of a switch that may have come as text: "true" in any case, or a number above zero.
 func IsTrue(v Value) bool {
 	if text, ok := v.(Str); ok {

@@ -86,6 +86,14 @@ func OrNone(v Value) Value {
 	return v
 }
 
+// StrOrNone returns a text, or None if it is empty.
+func StrOrNone(text string) Value {
+	if text == "" {
+		return None
+	}
+	return Str(text)
+}
+
 // Truth is Python's bool(v). A type of another package is true unless its Truth method says otherwise.
 func Truth(v Value) bool {
 	switch v := v.(type) {

@@ -31,7 +31,7 @@ func (r running) lines(ctx context.Context, env *module.Env, cwd string, argv ..
 	if err := need(argv[0]); err != nil {
 		return nil, err
 	}
-	out, err := env.Call(ctx, "cmd.run", argv, r.keywords(), module.Kw("cwd", orNone(cwd)))
+	out, err := env.Call(ctx, "cmd.run", argv, r.keywords(), module.Kw("cwd", value.StrOrNone(cwd)))
 	if err != nil {
 		return nil, err
 	}
@@ -39,29 +39,7 @@ func (r running) lines(ctx context.Context, env *module.Env, cwd string, argv ..
 }
 
 func (r running) keywords() module.Kwargs {
-	return module.Kw("template", orNone(r.Template), "runas", orNone(r.Runas), "python_shell", false)
-}
-
-func orNone(text string) value.Value {
-	if text == "" {
-		return value.None
-	}
-	return value.Str(text)
-}
-
-// commaList reads a list, or text with commas.
-func commaList(v value.Value) []string {
-	if value.IsNone(v) {
-		return nil
-	}
-	if _, isList := value.Items(v); isList {
-		return value.Strings(v)
-	}
-	names := strings.Split(value.String(v), ",")
-	for i := range names {
-		names[i] = strings.TrimSpace(names[i])
-	}
-	return names
+	return module.Kw("template", value.StrOrNone(r.Template), "runas", value.StrOrNone(r.Runas), "python_shell", false)
 }
 
 func expand(sources []string) (paths []string) {
@@ -105,7 +83,7 @@ func tar(ctx context.Context, env *module.Env, a tarArgs) (value.Value, error) {
 	if a.Dest != "" {
 		argv = append(argv, "-C", a.Dest)
 	}
-	return a.lines(ctx, env, a.Cwd, append(argv, expand(commaList(a.Sources))...)...)
+	return a.lines(ctx, env, a.Cwd, append(argv, expand(value.CommaSeparated(a.Sources))...)...)
 }
 
 type gzipArgs struct {
@@ -138,7 +116,7 @@ type packing struct {
 }
 
 func (p packing) pack(ctx context.Context, env *module.Env, argv ...string) (value.Value, error) {
-	return running{p.Template, p.Runas}.lines(ctx, env, p.Cwd, append(argv, expand(commaList(p.Sources))...)...)
+	return running{p.Template, p.Runas}.lines(ctx, env, p.Cwd, append(argv, expand(value.CommaSeparated(p.Sources))...)...)
 }
 
 type cmdZipArgs struct {
@@ -172,7 +150,7 @@ type unrarArgs struct {
 // unrar unpacks an archive with the unrar or rar program, and returns its output as lines.
 func unrar(ctx context.Context, env *module.Env, a unrarArgs) (value.Value, error) {
 	argv := []string{cmp.Or(host.Which("unrar"), "rar"), "x", "-idp", a.Rarfile}
-	for _, name := range commaList(a.Excludes) {
+	for _, name := range value.CommaSeparated(a.Excludes) {
 		argv = append(argv, "-x"+name)
 	}
 	lines, err := a.lines(ctx, env, "", append(argv, a.Dest)...)
@@ -203,7 +181,7 @@ func cmdUnzip(ctx context.Context, env *module.Env, a unpacking) (value.Value, e
 		return nil, err
 	}
 	argv := slices.Concat([]string{"unzip"}, options, []string{a.ZipFile, "-d", a.Dest})
-	if excludes := commaList(a.Excludes); excludes != nil {
+	if excludes := value.CommaSeparated(a.Excludes); len(excludes) > 0 {
 		argv = slices.Concat(argv, []string{"-x"}, excludes)
 	}
 	extra := module.Kw("redirect_stderr", true)

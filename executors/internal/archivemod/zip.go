@@ -55,7 +55,7 @@ func unzip(ctx context.Context, env *module.Env, a unzipArgs) (value.Value, erro
 	if err := renderNames(ctx, env, a.Template, &a.ZipFile, &a.Dest); err != nil {
 		return nil, err
 	}
-	opts := archive.Options{IgnoreModes: !a.ExtractPerms, Exclude: commaList(a.Excludes)}
+	opts := archive.Options{IgnoreModes: !a.ExtractPerms, Exclude: value.CommaSeparated(a.Excludes)}
 	if os.Geteuid() == 0 && a.Runas == "" {
 		opts.Accounts = env.Accounts
 	}
@@ -78,7 +78,7 @@ type zipArgs struct {
 // zipFiles packs files and folders without any other program, and returns the names in the archive. Relative sources
 // need cwd. ZIP64 is used whenever the size calls for it.
 func zipFiles(ctx context.Context, env *module.Env, a zipArgs) (value.Value, error) {
-	sources := commaList(a.Sources)
+	sources := value.CommaSeparated(a.Sources)
 	templates := []*string{&a.ZipFile}
 	for i := range sources {
 		templates = append(templates, &sources[i])

@@ -172,8 +172,8 @@ type success struct {
 }
 
 func (r *request) success() (success, error) {
-	s := success{stdout: splitInput(r.SuccessStdout), stderr: splitInput(r.SuccessStderr)}
-	for _, text := range splitInput(r.SuccessRetcodes) {
+	s := success{stdout: value.CommaSeparated(r.SuccessStdout), stderr: value.CommaSeparated(r.SuccessStderr)}
+	for _, text := range value.CommaSeparated(r.SuccessRetcodes) {
 		code, err := strconv.Atoi(text)
 		if err != nil {
 			return s, module.Invalidf("success_retcodes must be a list of integers")
@@ -181,16 +181,4 @@ func (r *request) success() (success, error) {
 		s.codes = append(s.codes, code)
 	}
 	return s, nil
-}
-
-// splitInput reads a list, or text with commas.
-func splitInput(v value.Value) []string {
-	if _, isList := value.Items(v); isList || value.IsNone(v) {
-		return value.Strings(v)
-	}
-	items := strings.Split(value.String(v), ",")
-	for i := range items {
-		items[i] = strings.TrimSpace(items[i])
-	}
-	return items
 }

@@ -56,14 +56,7 @@ func commaList(v value.Value) []string {
 	if !value.Truth(v) {
 		return nil
 	}
-	if _, isList := value.Items(v); isList {
-		return value.Strings(v)
-	}
-	items := strings.Split(value.String(v), ",")
-	for i := range items {
-		items[i] = strings.TrimSpace(items[i])
-	}
-	return items
+	return value.CommaSeparated(v)
 }
 
 // extra adds extra_args, each a word or a mapping from an option to its value.

@@ -49,7 +49,7 @@ type slsArgs struct {
 func applySLS(ctx context.Context, env *module.Env, a slsArgs) (value.Value, error) {
 	set := settings{test: a.Test, queue: a.Queue, stateEvents: a.StateEvents, kwargs: a.Kwargs, inBase: true}
 	return inSession(ctx, env, set, func(s *session) (value.Value, error) {
-		if problems := disabledSLS(env, splitInput(a.Mods)); len(problems) > 0 {
+		if problems := disabledSLS(env, value.CommaSeparated(a.Mods)); len(problems) > 0 {
 			return s.refuse(problems)
 		}
 		if err := s.syncModules(ctx, a.SyncMods); err != nil {
@@ -75,11 +75,11 @@ func applySLS(ctx context.Context, env *module.Env, a slsArgs) (value.Value, err
 }
 
 func (s *session) renderSLS(ctx context.Context, mods value.Value) (*value.Dict, []string) {
-	return s.tree.High(ctx, sls.Selection{{Saltenv: s.env.Config.Str("saltenv"), Names: splitInput(mods)}})
+	return s.tree.High(ctx, sls.Selection{{Saltenv: s.env.Config.Str("saltenv"), Names: value.CommaSeparated(mods)}})
 }
 
 func (s *session) syncModules(ctx context.Context, wanted value.Value) error {
-	kinds := splitInput(wanted)
+	kinds := value.CommaSeparated(wanted)
 	if wanted == value.True || slices.Contains(kinds, "all") {
 		kinds = []string{"all"}
 	}
@@ -99,7 +99,7 @@ func addExclusions(high *value.Dict, exclude value.Value) {
 	}
 	added, isList := value.Items(exclude)
 	if !isList {
-		added = value.Listify(value.Of(splitInput(exclude)))
+		added = value.Listify(value.Of(value.CommaSeparated(exclude)))
 	}
 	high.Set("__exclude__", value.NewList(slices.Concat(value.Listify(high.Get("__exclude__")), added)...))
 }
@@ -195,7 +195,7 @@ func (s *session) runHighstate(ctx context.Context) (value.Value, error) {
 		return s.noStates("No Top file or master_tops data matches found. Please see master log for details."), nil
 	}
 	if s.kwargs.GetBool("whitelist") {
-		selection = selection.Only(splitInput(s.kwargs.Get("whitelist")))
+		selection = selection.Only(value.CommaSeparated(s.kwargs.Get("whitelist")))
 	}
 	if err := s.syncForHighstate(ctx, selection); err != nil {
 		return nil, err

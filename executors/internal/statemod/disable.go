@@ -39,12 +39,12 @@ type switchArgs struct {
 
 // disable keeps SLS files, state functions or "highstate" from running until they are enabled again.
 func disable(ctx context.Context, env *module.Env, a switchArgs) (value.Value, error) {
-	return setDisabled(ctx, env, splitInput(a.States), true)
+	return setDisabled(ctx, env, value.CommaSeparated(a.States), true)
 }
 
 // enable undoes state.disable.
 func enable(ctx context.Context, env *module.Env, a switchArgs) (value.Value, error) {
-	return setDisabled(ctx, env, splitInput(a.States), false)
+	return setDisabled(ctx, env, value.CommaSeparated(a.States), false)
 }
 
 func setDisabled(ctx context.Context, env *module.Env, names []string, disabled bool) (value.Value, error) {

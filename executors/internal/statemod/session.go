@@ -202,15 +202,3 @@ func (s *session) runHigh(ctx context.Context, high *value.Dict) (value.Value, e
 	}
 	return s.finish(runner.All(ctx, plan), plan), nil
 }
-
-// splitInput reads a list, or text with commas between the items.
-func splitInput(v value.Value) []string {
-	if _, isList := value.Items(v); isList || value.IsNone(v) {
-		return value.Strings(v)
-	}
-	items := strings.Split(value.String(v), ",")
-	for i, item := range items {
-		items[i] = strings.TrimSpace(item)
-	}
-	return items
-}

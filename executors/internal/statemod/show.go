@@ -78,7 +78,7 @@ type idExistsArgs struct {
 // idExists reports whether the named SLS files declare all of the IDs.
 func idExists(ctx context.Context, env *module.Env, a idExistsArgs) (value.Value, error) {
 	return withSLS(ctx, env, a.showSLSArgs, func(_ *session, high *value.Dict) (value.Value, error) {
-		return value.Bool(len(slices.DeleteFunc(splitInput(a.IDs), high.Has)) == 0), nil
+		return value.Bool(len(slices.DeleteFunc(value.CommaSeparated(a.IDs), high.Has)) == 0), nil
 	})
 }
 

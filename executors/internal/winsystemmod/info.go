@@ -65,23 +65,16 @@ func addHardware(info *value.Dict) error {
 	sockets, cores := wininfo.Processors()
 	info.Update(value.DictOf(
 		"hardware_manufacturer", firmware.Manufacturer, "hardware_model", firmware.Product, "hardware_serial", firmware.Serial,
-		"chassis_sku_number", textOrNone(firmware.SKU), "chassis_bootup_state", chassisState(firmware.BootState),
+		"chassis_sku_number", value.StrOrNone(firmware.SKU), "chassis_bootup_state", chassisState(firmware.BootState),
 		"thermal_state", chassisState(firmware.ThermalState),
 		"total_physical_memory", withUnit(memory.Total), "total_physical_memory_raw", strconv.FormatUint(memory.Total, 10),
 		"processors", sockets, "processor_cores", cores, "processors_logical", wininfo.LogicalProcessors(),
 		"processor_manufacturer", wininfo.Text(wininfo.ProcessorKey, "VendorIdentifier"),
 		"processor_max_clock_speed", fmt.Sprintf("%dMHz", wininfo.Number(wininfo.ProcessorKey, "~MHz")),
-		"bios_manufacturer", firmware.BIOSVendor, "bios_version", textOrNone(append(firmware.BIOSDetails, "")[0]),
+		"bios_manufacturer", firmware.BIOSVendor, "bios_version", value.StrOrNone(append(firmware.BIOSDetails, "")[0]),
 		"bios_details", firmware.BIOSDetails, "bios_caption", firmware.BIOSName, "bios_description", firmware.BIOSName,
 	))
 	return err
-}
-
-func textOrNone(text string) value.Value {
-	if text == "" {
-		return value.None
-	}
-	return value.Str(text)
 }
 
 func chassisState(number int) string {

@@ -71,21 +71,14 @@ func describe(u winaccount.User) *value.Dict {
 	profile := cmp.Or(u.Profile, winaccount.ProfileFolder(u.SID))
 	return value.DictOf(
 		"fullname", u.FullName, "name", u.Name, "uid", u.SID, "passwd", nil, "comment", u.Description, "description", u.Description,
-		"active", !u.Disabled, "logonscript", u.LogonScript, "profile", textOrNone(profile),
+		"active", !u.Disabled, "logonscript", u.LogonScript, "profile", value.StrOrNone(profile),
 		"failed_logon_attempts", u.FailedLogons, "successful_logon_attempts", u.Logons,
 		"password_changed", winaccount.FormatTime(u.PasswordChanged), "last_logon", winaccount.FormatTime(u.LastLogon),
 		"expiration_date", winaccount.FormatTime(u.Expires), "expired", u.PasswordExpired,
-		"home", textOrNone(cmp.Or(u.Home, profile)), "homedrive", u.HomeDrive, "groups", u.Groups,
+		"home", value.StrOrNone(cmp.Or(u.Home, profile)), "homedrive", u.HomeDrive, "groups", u.Groups,
 		"password_never_expires", u.PasswordNeverExpires, "account_disabled", u.Disabled, "account_locked", u.Locked,
 		"disallow_change_password", u.PasswordFixed, "gid", "",
 	)
-}
-
-func textOrNone(text string) value.Value {
-	if text == "" {
-		return value.None
-	}
-	return value.Str(text)
 }
 
 // listGroups returns the sorted local groups of a user, or False if there is no such user.

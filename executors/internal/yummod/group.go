@@ -124,9 +124,9 @@ func groupInfo(ctx context.Context, env *module.Env, a groupInfoArgs) (value.Val
 		read = func() (group, error) { return a.readPackages(ctx, env, a.Name, a.IgnoreGroups) }
 	}
 	g, err := read()
-	info := value.DictOf("type", "package group", "group", g.fields["group"], "id", textOrNone(g.fields["group-id"]))
+	info := value.DictOf("type", "package group", "group", g.fields["group"], "id", value.StrOrNone(g.fields["group-id"]))
 	if g.isEnvironment() {
-		info = value.DictOf("type", "environment group", "group", g.fields["environment group"], "id", textOrNone(g.fields["environment-id"]))
+		info = value.DictOf("type", "environment group", "group", g.fields["environment group"], "id", value.StrOrNone(g.fields["environment-id"]))
 	}
 	info.Set("description", g.fields["description"])
 	for _, kind := range memberKinds() {

@@ -50,7 +50,7 @@ func attributesOf(p pkgmgr.Package) *value.Dict {
 		epoch, rest = "", p.Version
 	}
 	upstream, release, _ := strings.Cut(rest, "-")
-	return value.DictOf("epoch", textOrNone(epoch), "version", upstream, "release", textOrNone(release), "arch", p.Arch,
+	return value.DictOf("epoch", value.StrOrNone(epoch), "version", upstream, "release", value.StrOrNone(release), "arch", p.Arch,
 		"install_date", p.InstallTime.UTC().Format("2006-01-02T15:04:05+00:00Z"), "install_date_time_t", p.InstallTime.Unix())
 }
 

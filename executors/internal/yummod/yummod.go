@@ -143,14 +143,7 @@ func normalizeName(_ context.Context, env *module.Env, a nameArgs) (value.Value,
 // parseArch splits a name such as "glibc.i686" into name and arch.
 func parseArch(_ context.Context, _ *module.Env, a nameArgs) (value.Value, error) {
 	name, arch := rpmname.Split(a.Name)
-	return value.DictOf("name", name, "arch", textOrNone(arch)), nil
-}
-
-func textOrNone(text string) value.Value {
-	if text == "" {
-		return value.None
-	}
-	return value.Str(text)
+	return value.DictOf("name", name, "arch", value.StrOrNone(arch)), nil
 }
 
 // versionCmp returns -1, 0 or 1 as the first version is older than, equal to or newer than the second for rpm.

@@ -173,15 +173,8 @@ func short(hash string) string {
 	return hash[:min(len(hash), 7)]
 }
 
-func orNone(text string) value.Value {
-	if text == "" {
-		return value.None
-	}
-	return value.Str(text)
-}
-
 func oldAndNew(before, after string) *value.Dict {
-	return value.DictOf("old", orNone(before), "new", orNone(after))
+	return value.DictOf("old", value.StrOrNone(before), "new", value.StrOrNone(after))
 }
 
 func choose(condition bool, yes, no string) string {

@@ -132,7 +132,7 @@ func (u *update) headNotUpdated() module.Result {
 		"HEAD has not been updated locally.", strings.Replace(u.place(), "remote HEAD", "Remote head", 1), short(u.head)))
 }
 
-func (u *update) shownFetchURL() string { return value.String(orNone(git.Redact(u.fetchURL))) }
+func (u *update) shownFetchURL() string { return value.String(value.StrOrNone(git.Redact(u.fetchURL))) }
 
 // forecast is the result of a dry run.
 func (u *update) forecast() module.Result {
