@@ -128,15 +128,10 @@ func apply(t *testing.T, s *side, r *report) {
 	s.start(t)
 	sls := writeTemplated(t, s, states, 1)
 	s.run(t, "state.apply", sls)
-	var cpu float64
-	masterCPU := cpuPer(tree(s.master.PID()), runs, func() {
-		cpu = cpuPer(s.tree(), runs, func() {
-			r.add(s, "`state.apply`, 200 `file.managed` from one template, no changes", "ms", 10,
-				median(runs, func() float64 { return s.reapply(t, sls, states) }))
-		})
+	s.addCPU(r, "That run", 15, runs, func() {
+		r.add(s, "`state.apply`, 200 `file.managed` from one template, no changes", "ms", 10,
+			median(runs, func() float64 { return s.reapply(t, sls, states) }))
 	})
-	r.add(s, "CPU for that run", "ms", 15, cpu)
-	r.add(s, "The master's CPU for that run", "ms", 0, masterCPU)
 
 	sls = writeTemplated(t, s, states, states)
 	s.run(t, "state.apply", sls)

@@ -45,6 +45,7 @@ func recurse(t *testing.T, s *side, r *report) {
 		took, _ := s.run(t, "state.apply", sls)
 		r.add(s, what+", first run", "ms", 0, ms(took))
 		timeAndPeak(s, r, what+", no changes", func() float64 { return s.reapply(t, sls, 1) })
+		s.addCPU(r, what+", no changes", 0, 1, func() { s.reapply(t, sls, 1) })
 	}
 }
 
@@ -63,14 +64,16 @@ func largeFile(t *testing.T, s *side, r *report) {
 			t.Fatal(err)
 		}
 
-		var took time.Duration
-		peak := s.tree().peakPSS(func() { took, _ = s.run(t, "state.apply", sls) })
+		what := fmt.Sprint("`file.managed` of ", megabytes, " MB, first run")
+		s.addCPU(r, what, 0, 1, func() {
+			var took time.Duration
+			peak := s.tree().peakPSS(func() { took, _ = s.run(t, "state.apply", sls) })
+			r.add(s, what, "ms", 0, ms(took))
+			r.add(s, what+": peak memory", "MB", 0, peak)
+		})
 		if info, err := os.Stat(target); err != nil || info.Size() != megabytes*1e6 {
 			t.Fatalf("%s: %v, %v", target, info, err)
 		}
-		what := fmt.Sprint("`file.managed` of ", megabytes, " MB, first run")
-		r.add(s, what, "ms", 0, ms(took))
-		r.add(s, what+": peak memory", "MB", 0, peak)
 		for _, path := range []string{source, target, filepath.Join(s.root, "cache", "files", "base", sls+".bin")} {
 			os.Remove(path)
 		}

@@ -50,6 +50,14 @@ func (s *side) run(t *testing.T, fun string, args ...any) (time.Duration, value.
 	return event.Heard.Sub(began), event.Data.Get("return")
 }
 
+// addCPU reports the CPU time that each of several calls of work costs the minion and the master.
+func (s *side) addCPU(r *report, what string, target float64, calls int, work func()) {
+	var own float64
+	masters := cpuPer(tree(s.master.PID()), calls, func() { own = cpuPer(s.tree(), calls, work) })
+	r.add(s, what+": CPU", "ms", target, own)
+	r.add(s, what+": the master's CPU", "ms", 0, masters)
+}
+
 // cpuPer returns the CPU time that each of several calls of work costs a tree, in ms.
 func cpuPer(processes tree, calls int, work func()) float64 {
 	before := processes.cpu()
