@@ -20,7 +20,6 @@ type Block struct {
 
 // Apply returns the edited text.
 func (b Block) Apply(text string) (string, error) {
-	newline := Newline(Append(text)) // as the next run will see it
 	var out strings.Builder
 	inside, found := false, false
 	for _, line := range Lines(text) {
@@ -29,7 +28,7 @@ func (b Block) Apply(text string) (string, error) {
 			out.WriteString(line)
 		} else if at := strings.Index(line, b.End); at >= 0 {
 			inside, found = false, true
-			out.WriteString(b.body(line[at:], newline))
+			out.WriteString(b.body(line[at:], nextNewline(out.String()+text)))
 		}
 	}
 	if inside {
@@ -38,8 +37,12 @@ func (b Block) Apply(text string) (string, error) {
 	if found {
 		return out.String(), nil
 	}
+	newline := nextNewline(text)
 	return b.insert(text, b.Start+newline+b.body(b.End, newline))
 }
+
+// nextNewline returns the line ending that the next run will find in a file that starts with text.
+func nextNewline(text string) string { return Newline(Append(text)) }
 
 func (b Block) body(endLine, newline string) string {
 	content := strings.ReplaceAll(withLF(b.Content), "\n", newline)

@@ -9,7 +9,7 @@ import (
 
 // FuzzEdits holds that a second run of an edit changes nothing, and that the first keeps the lines that it is not about.
 func FuzzEdits(f *testing.F) {
-	for _, seed := range []string{"", "a", "caf\xe9\r\n<\r\nold\r\n>\r\nkey=0\r\n  anchor\r\n", "key=new\nkey=1\n # key=2\nanchor", "<\n", "a\r", "anchor "} {
+	for _, seed := range []string{"", "a", "caf\xe9\r\n<\r\nold\r\n>\r\nkey=0\r\n  anchor\r\n", "key=new\nkey=1\n # key=2\nanchor", "<\n", "a\r", "anchor ", "<\r\r\n<\n>0"} {
 		f.Add(seed)
 	}
 	pairs := KeyValues{Wanted: value.DictOf("key", "new"), Separator: "=", Count: 1, Append: true}
