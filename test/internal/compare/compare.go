@@ -69,7 +69,11 @@ func Run(t *testing.T, data []byte, opts Options) {
 	// Both sides use the same folder in turn, so that paths, and hashes of files that hold paths, are equal.
 	root := claimRoot(t, c.digest())
 	play := func(name string, s side) (result outcome) {
-		t.Run(name, func(t *testing.T) { result = s.play(t, c, root, opts) })
+		played := false
+		t.Run(name, func(t *testing.T) { result, played = s.play(t, c, root, opts), true })
+		if !played && !t.Failed() {
+			t.Skipf("the %s side was skipped, or left out by -run", name)
+		}
 		return result
 	}
 
