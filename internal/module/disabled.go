@@ -9,9 +9,8 @@ import (
 var errDisabled = errors.New("disabled")
 
 // disables reports whether disable_modules, or disable_states for a table of states, lists one of the names.
-func (t *Table) disables(env *Env, names ...string) bool {
-	disabled := env.Config.Strings("disable_" + string(t.kind))
-	return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(disabled, name) })
+func (t *Table) disables(env *Env, name string) bool {
+	return name != "" && slices.Contains(env.Config.Strings("disable_"+string(t.kind)), name)
 }
 
 // shutOut reports whether the settings forbid a module by the name that it is called by.

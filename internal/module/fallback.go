@@ -61,7 +61,7 @@ func (t *Table) turnedOff(env *Env, moduleName string) bool {
 		return true
 	}
 	return slices.ContainsFunc(t.providers, func(p Provider) bool {
-		return p.Name == moduleName && t.disables(env, p.Files...) && (p.Available == nil || p.Available(env) == nil)
+		return p.Name == moduleName && t.disables(env, p.File) && (p.Available == nil || p.Available(env) == nil)
 	})
 }
 

@@ -17,8 +17,8 @@ type Provider struct {
 	Funcs func() []Func
 	// Available says why the provider cannot work on this host, as __virtual__ does. Nil means that it always can.
 	Available func(*Env) error
-	// Files names Salt's source files for this provider where they differ from Name, since disable_modules goes by those.
-	Files []string
+	// File names Salt's source file for this provider if that differs from Name. disable_modules and test.provider go by it.
+	File string
 }
 
 // Table finds functions by name. It does no work until a module is asked for.
@@ -92,6 +92,16 @@ func (t *Table) OwnNames(env *Env, moduleName string) []string {
 	return names
 }
 
+// SaltFile returns the name of the file in which Salt has a built-in module for this host, or "" if there is none.
+func (t *Table) SaltFile(env *Env, moduleName string) string {
+	for _, provider := range t.providers {
+		if provider.Name == moduleName && (provider.Available == nil || provider.Available(env) == nil) {
+			return cmp.Or(provider.File, moduleName)
+		}
+	}
+	return ""
+}
+
 // Reload makes the table ask its providers again whether they are available.
 func (t *Table) Reload() {
 	t.mu.Lock()
@@ -149,7 +159,7 @@ func (t *Table) loadBuiltIn(env *Env, moduleName string) (funcs map[string]*Func
 				continue
 			}
 		}
-		if t.disables(env, provider.Files...) {
+		if t.disables(env, provider.File) {
 			return nil, errDisabled
 		}
 		if t.kind == States {

@@ -21,6 +21,14 @@ func Available(*module.Env) error {
 	return nil
 }
 
+// AvailableOnRedHat is Available for that family alone, where Salt has another name for the module.
+func AvailableOnRedHat(env *module.Env) error {
+	if env.Grains.GetStr("os_family") != "RedHat" {
+		return errors.New("this host is not of Red Hat's family")
+	}
+	return Available(env)
+}
+
 // Funcs lists the functions of the module.
 func Funcs() []module.Func {
 	return []module.Func{

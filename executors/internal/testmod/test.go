@@ -34,6 +34,7 @@ func Funcs() []module.Func {
 		module.Def("opts_pkg", optsPkg),
 		module.Def("outputter", outputter),
 		module.Def("ping", ping),
+		module.Def("provider", provider),
 		module.Def("raise_exception", raiseException),
 		module.Def("rand_sleep", randSleep),
 		module.Def("rand_str", randomHash),
@@ -170,4 +171,20 @@ func randomHash(_ context.Context, env *module.Env, a randomHashArgs) (value.Val
 	}
 	hash, err := digest.Bytes(a.HashType, strconv.AppendUint(nil, rand.Uint64N(uint64(a.Size)+1), 10))
 	return value.Str(hash), err
+}
+
+type providerArgs struct {
+	Module string `salt:"module"`
+}
+
+// provider returns Salt's name for the code behind a built-in module on this host, such as aptpkg for pkg. It is
+// empty for a module that is not available.
+func provider(_ context.Context, env *module.Env, a providerArgs) (value.Value, error) {
+	if len(env.Functions.Names(env, a.Module)) == 0 {
+		return value.Str(""), nil
+	}
+	if file := env.Functions.SaltFile(env, a.Module); file != "" {
+		return value.Str(file), nil
+	}
+	return nil, module.Errorf("test.provider knows only the modules that are built into Pinch, and '%s' is not", a.Module)
 }
