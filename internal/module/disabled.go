@@ -8,7 +8,7 @@ import (
 // errDisabled says that disable_modules names the file of the provider that this host would use.
 var errDisabled = errors.New("disabled")
 
-// disables reports whether disable_modules, or disable_states for a table of states, lists one of the names.
+// disables reports whether disable_modules, or disable_states for a table of states, lists the name.
 func (t *Table) disables(env *Env, name string) bool {
 	return name != "" && slices.Contains(env.Config.Strings("disable_"+string(t.kind)), name)
 }
