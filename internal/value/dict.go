@@ -1,13 +1,9 @@
 package value
 
 import (
-	"fmt"
 	"iter"
 	"maps"
-	"math"
-	"math/big"
 	"slices"
-	"strings"
 )
 
 // Dict is Python's dict: it keeps insertion order and takes any hashable key.
@@ -233,67 +229,4 @@ func (d *Dict) Update(other *Dict) {
 	for key, v := range other.All() {
 		d.Store(key, v)
 	}
-}
-
-// Set is Python's set. Unlike Python's, it yields members in insertion order.
-type Set struct{ members Dict }
-
-// Add inserts v, and fails if it is unhashable.
-func (s *Set) Add(v Value) error { return s.members.Put(v, None) }
-
-// Has reports whether v is a member.
-func (s *Set) Has(v Value) bool {
-	_, ok := s.members.Lookup(v)
-	return ok
-}
-
-// Remove deletes v and reports whether it was a member.
-func (s *Set) Remove(v Value) bool { return s.members.Remove(v) != nil }
-
-// Len returns the number of members.
-func (s *Set) Len() int { return s.members.Len() }
-
-// Members returns the members in a new slice.
-func (s *Set) Members() []Value { return s.members.Keys() }
-
-type (
-	bigHash   string
-	tupleHash string
-	timeHash  string
-)
-
-// hashOf returns a Go map key that is the same for values that Python holds equal, such as 1, 1.0 and True.
-func hashOf(v Value) (any, error) {
-	switch key := OrNone(v).(type) {
-	case NoneType:
-		return key, nil
-	case Str, Int, Bytes:
-		return v, nil
-	case Bool:
-		n, _ := AsInt(key)
-		return Int(n), nil
-	case BigInt:
-		return bigHash(key.String()), nil
-	case Float:
-		if f := float64(key); f == math.Trunc(f) && !math.IsInf(f, 0) {
-			n, _ := big.NewFloat(f).Int(nil)
-			return hashOf(FromBig(n))
-		}
-		return key, nil
-	case DateTime:
-		return timeHash(String(key)), nil
-	case Tuple:
-		var text strings.Builder
-		for _, item := range key {
-			hash, err := hashOf(item)
-			if err != nil {
-				return nil, err
-			}
-			fmt.Fprintf(&text, "%T:%#v,", hash, hash)
-		}
-		return tupleHash(text.String()), nil
-	case interface{ HashKey() Value }:
-		return hashOf(key.HashKey())
-	}
-	return nil, fmt.Errorf("unhashable type: '%s'", v.TypeName())
 }
