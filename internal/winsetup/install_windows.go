@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"golang.org/x/sys/windows"
 	"golang.org/x/sys/windows/registry"
 	"golang.org/x/sys/windows/svc/eventlog"
 
@@ -34,11 +35,11 @@ func Install(ctx context.Context, o Options) error {
 	if !host.IsAdministrator() {
 		return errNotAdministrator
 	}
-	previous, err := presentCommand()
+	previous, err := presentService()
 	if err != nil {
 		return err
 	}
-	if o.ConfigDir, err = filepath.Abs(cmp.Or(o.ConfigDir, configDirOf(previous), config.DefaultDir())); err != nil {
+	if o.ConfigDir, err = filepath.Abs(cmp.Or(o.ConfigDir, configDirOf(previous.command), config.DefaultDir())); err != nil {
 		return err
 	}
 	if err := claimRoot(); err != nil {
@@ -61,7 +62,7 @@ func Install(ctx context.Context, o Options) error {
 		return errors.Join(err, undoConfig())
 	}
 	log := markLogs(ErrorLog())
-	if err := takeService(ctx, o, previous); err != nil {
+	if err := takeService(ctx, o, previous.command); err != nil {
 		err = fmt.Errorf("the service was not installed: %w%s", err, log.since())
 		return errors.Join(err, undoConfig(), undoPrograms(), giveBackService(ctx, previous))
 	}
@@ -129,21 +130,26 @@ func takeService(ctx context.Context, o Options, previous string) error {
 	return control(ctx, service.Restart)
 }
 
-// giveBackService makes the service run an earlier command again, or deletes it if there was none.
-func giveBackService(ctx context.Context, previous string) error {
+// giveBackService makes the service as it was, or deletes it if there was none.
+func giveBackService(ctx context.Context, previous serviceState) error {
 	if present, err := presentCommand(); present == "" {
 		return err
 	}
-	if previous == "" {
+	if previous.command == "" {
 		if err := control(ctx, service.Stop); err != nil {
 			return err
 		}
 		return scm.Delete(host.ServiceName)
 	}
-	if err := redirectService(previous); err != nil {
+	if err := redirectService(previous.command); err != nil {
 		return err
 	}
-	return control(ctx, service.Restart)
+	action := service.Stop
+	if previous.running {
+		action = service.Restart
+	}
+	// The start type comes last, since a service that was running may have been disabled too.
+	return errors.Join(control(ctx, action), scm.Change(host.ServiceName, scm.Settings{StartType: &previous.startType}))
 }
 
 func register() error {
@@ -174,7 +180,7 @@ func Uninstall(ctx context.Context) (restored bool, err error) {
 		if restored = previous != "" && pypath.Exists(programOf(previous)); !restored {
 			previous = ""
 		}
-		if err := giveBackService(ctx, previous); err != nil {
+		if err := giveBackService(ctx, serviceState{previous, windows.SERVICE_AUTO_START, true}); err != nil {
 			return false, fmt.Errorf("the service %s: %w", host.ServiceName, err)
 		}
 	}

@@ -36,6 +36,22 @@ func presentCommand() (string, error) {
 	return config.CommandLine, nil
 }
 
+// serviceState is what a failed installation puts back. Its command is "" if there was no service.
+type serviceState struct {
+	command   string
+	startType uint32
+	running   bool
+}
+
+func presentService() (serviceState, error) {
+	if command, err := presentCommand(); command == "" {
+		return serviceState{}, err
+	}
+	config, configErr := scm.QueryConfig(host.ServiceName)
+	status, statusErr := scm.QueryStatus(host.ServiceName)
+	return serviceState{config.CommandLine, config.StartType, status.CurrentState != windows.SERVICE_STOPPED}, errors.Join(configErr, statusErr)
+}
+
 // programOf returns the program of a service's command line, whose path may have spaces and yet no quotes.
 func programOf(command string) string {
 	command, _ = registry.ExpandString(command)

@@ -158,11 +158,19 @@ func TestTakingOverFromThePythonMinionAndGivingBack(t *testing.T) {
 	lock, err := host.TryLock(m.root + `\var\run\salt\minion\pinch\daemon.lock`)
 	m.must(err)
 	out, err := m.try(m.build("pinch.exe"), "install", "--id", "other")
-	lock.Unlock()
 	if text, _ := os.ReadFile(conf + `\minion`); err == nil || !strings.Contains(out, "already running") || !strings.Contains(string(text), "id: kept") {
 		t.Fatalf("got %v, %s and the config\n%s", err, out, text)
 	}
 	m.daemon(wrapper)
+
+	m.must(service.Windows{}.Do(t.Context(), service.Stop, serviceName))
+	m.must(scm.Change(serviceName, scm.Settings{StartType: new(uint32(windows.SERVICE_DISABLED))}))
+	out, _ = m.try(m.build("pinch.exe"), "install")
+	lock.Unlock()
+	settings, _ := scm.QueryConfig(serviceName)
+	if status, _ := scm.QueryStatus(serviceName); settings.StartType != windows.SERVICE_DISABLED || status.CurrentState != windows.SERVICE_STOPPED {
+		t.Fatalf("a disabled service has start type %d and state %d after\n%s", settings.StartType, status.CurrentState, out)
+	}
 
 	for range 2 {
 		m.expect("is installed", m.build("pinch.exe"), "install")
