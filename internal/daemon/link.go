@@ -10,6 +10,7 @@ import (
 
 	"pinch/internal/minion"
 	"pinch/internal/module"
+	"pinch/internal/render"
 	"pinch/internal/value"
 	"pinch/transport"
 )
@@ -80,7 +81,7 @@ func (l *link) refreshPillar(ctx context.Context, grains *value.Dict, cleanCache
 		return err
 	}
 	for _, problem := range value.Strings(fresh.Get("_errors")) {
-		l.Log.Error("Pillar did not render", "error", problem)
+		l.Log.Error("Pillar did not render", "error", render.WithoutExcerpts(problem))
 	}
 	l.pillar.Store(fresh)
 	l.missed.CompareAndSwap(missed, nil) // one that was missed meanwhile is still due

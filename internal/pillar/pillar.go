@@ -87,7 +87,7 @@ func newCompiler(env *module.Env, req module.PillarRequest) *compiler {
 
 func (c *compiler) failf(format string, args ...any) {
 	message := fmt.Sprintf(format, args...)
-	c.env.Log.Error("Pillar render error: " + message)
+	c.env.Log.Error("Pillar render error: " + render.WithoutExcerpts(message))
 	c.errors = append(c.errors, message)
 }
 

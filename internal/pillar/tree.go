@@ -118,7 +118,7 @@ func (t *tree) renderFailed(name string, err error) {
 	case errors.Is(err, errNotDict):
 		t.failf("SLS '%s' does not render to a dictionary", name)
 	case safe == nil || value.Truth(safe):
-		t.env.Log.Error("Rendering SLS '" + name + "' failed, render error:\n" + err.Error())
+		t.env.Log.Error("Rendering SLS '" + name + "' failed, render error:\n" + render.WithoutExcerpts(err.Error()))
 		t.failf("Rendering SLS '%s' failed. Please see master log for details.", name)
 	default:
 		t.failf("Rendering SLS '%s' failed, render error:\n%v", name, err)

@@ -41,6 +41,16 @@ func excerpt(text string, line int, show func(string) string) string {
 	return strings.Join(append(out, "---"), "\n")
 }
 
+// WithoutExcerpts takes the quoted lines out of an error's text, for a file that may hold secrets.
+func WithoutExcerpts(text string) string {
+	const opening, closing = "\n\n---\n", "\n---"
+	before, rest, found := strings.Cut(text, opening)
+	if end := strings.LastIndex(rest, closing); found && end >= 0 {
+		return before + rest[end+len(closing):]
+	}
+	return before
+}
+
 func asWritten(line string) string { return line }
 
 // dataError words a fault that the yaml or json renderer found in text.
