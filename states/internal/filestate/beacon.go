@@ -26,6 +26,6 @@ func modBeacon(ctx context.Context, env *module.Env, a beaconArgs) (module.Resul
 	}
 	general := value.DictOf("interval", 60, "coalesce", false)
 	beacon.Override(a.Data, watch, general)
-	return env.CallState(ctx, "beacon.present", module.Kw("name", "beacon_inotify_"+a.Name, "beacon_module", "inotify",
-		"files", value.DictOf(a.Name, watch)), module.Kwargs{Dict: general})
+	return env.CallState(ctx, "beacon.present", module.Kw("name", "beacon_inotify_"+a.Name, "files", value.DictOf(a.Name, watch)),
+		module.Kwargs{Dict: general}, module.Kw("beacon_module", "inotify"))
 }
