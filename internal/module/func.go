@@ -76,20 +76,27 @@ func (f *Func) Call(ctx context.Context, env *Env, args Args) (value.Value, erro
 		return nil, err
 	}
 	if f.isState {
-		nameResult(ret.(*value.Dict), args)
+		nameResult(ret.(*value.Dict), args, bound.Elem())
 	}
 	return value.OrNone(ret), nil
 }
 
 // nameResult gives a state's result the name that the state was called with, unless it chose another.
-func nameResult(result *value.Dict, args Args) {
-	switch {
-	case !value.IsNone(result.Get("name")):
-	case len(args.Positional) > 0:
-		result.Set("name", args.Positional[0])
-	default:
-		result.Set("name", args.Keywords.Get("name"))
+// A path is given with its ~ expanded.
+func nameResult(result *value.Dict, args Args, bound reflect.Value) {
+	if !value.IsNone(result.Get("name")) {
+		return
 	}
+	name := args.Keywords.Get("name")
+	if len(args.Positional) > 0 {
+		name = args.Positional[0]
+	}
+	if text, _ := value.AsText(name); strings.HasPrefix(text, "~") {
+		if field := bound.FieldByName("Name"); field.IsValid() && field.Type() == reflect.TypeFor[Path]() {
+			name = value.Str(field.String())
+		}
+	}
+	result.Set("name", name)
 }
 
 // Args are the arguments of one call.
