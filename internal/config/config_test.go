@@ -39,6 +39,7 @@ func TestSettings(t *testing.T) {
 		{[]string{"minion", "id: web\nappend_domain: example.org"}, "id", "web.example.org"},
 		{[]string{"minion", "id: web.example.org\nappend_domain: example.org"}, "id", "web.example.org"},
 		{[]string{idFile, "\ufeffkept \r\nmore"}, "id", "kept"},
+		{[]string{idFile, "\r\nkept\n"}, "id", "kept"},
 		{[]string{idFile, "kept", "minion.d/id.conf", "id: set"}, "id", "set"},
 		{[]string{"minion", "id: a\nenvironment: dev"}, "saltenv", "dev"},
 		{[]string{"minion", "id: a\nenvironment: dev\nsaltenv: prod"}, "environment", "prod"},

@@ -56,7 +56,7 @@ func cachedID(path string) (string, error) {
 		return "", fmt.Errorf("cannot read the minion's id: %w", err)
 	}
 	text, err := textenc.Decode(path, data)
-	line, _, _ := strings.Cut(text, "\n")
+	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
 	if id := strings.TrimSpace(line); id != "localhost" {
 		return id, err
 	}
