@@ -45,6 +45,8 @@ type Env struct {
 	// Lowstate holds the low chunks of the run in order, and Running its results so far by tag. Both are only to be read.
 	Lowstate []*value.Dict
 	Running  *value.Dict
+	// RunDepth counts the state runs that this call is inside.
+	RunDepth int
 
 	retcode *atomic.Int64
 }

@@ -17,6 +17,9 @@ import (
 // timeLimit ends one search that backtracks without end, which in Python would hang the job.
 const timeLimit = 30 * time.Second
 
+// maxGrowth bounds what replacing adds to a text, which can be the text's length times the replacement's.
+const maxGrowth = 128 << 20
+
 // errTimeout says that a search was given up.
 var errTimeout = errors.New("the regular expression takes too long to match")
 
@@ -155,8 +158,11 @@ func (re *Regexp) SubN(template, text string, count int) (string, int, error) {
 // subFunc is re.subn with a function, whose result is taken literally.
 func (re *Regexp) subFunc(replace func(*Match) string, text string, count int) (string, int, error) {
 	var out strings.Builder
-	done, n := 0, 0
+	done, n, tooLong := 0, 0, false
 	err := re.each(text, count, func(m *Match) {
+		if tooLong = tooLong || out.Len()-done > maxGrowth; tooLong {
+			return
+		}
 		out.WriteString(text[done:m.spans[0].start])
 		out.WriteString(replace(m))
 		done = m.spans[0].end
@@ -164,6 +170,9 @@ func (re *Regexp) subFunc(replace func(*Match) string, text string, count int) (
 	})
 	if err != nil {
 		return "", 0, err
+	}
+	if tooLong {
+		return "", 0, fmt.Errorf("what the replacements add exceeds the limit of %d bytes", maxGrowth)
 	}
 	if n == 0 {
 		return text, 0, nil

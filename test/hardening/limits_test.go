@@ -30,6 +30,8 @@ func TestRunawayStatesAreRefusedWithinTheCaps(t *testing.T) {
 		"macros":          {"{% macro m() %}{{ m() }}{{ m() }}{% endmacro %}{{ m() }}", "recursion exceeds the limit of 1000"},
 		"includes":        {"{% include 'main.sls' %}", "recursion exceeds the limit of 1000"},
 		"renderers":       {"{{ salt['slsutil.renderer']('salt://main.sls') }}", "limit of 50 nested renderings"},
+		"state runs":      {"again: {module.run: [state.sls: [main]]}", "limit of 50 levels"},
+		"replacements":    {"{% set s = 'a' * 100000 %}{{ s | regex_replace('a', s) }}", "limit of 134217728 bytes"},
 		"YAML aliases":    {aliases, "limit of 5000000 values"},
 		"YAML nesting":    {"a: " + strings.Repeat("[", 1e6), "max depth of 10000"},
 		"YAML in a block": {"a:\n" + strings.Repeat("- ", 1e6), "max depth of 10000"},

@@ -23,6 +23,9 @@ const (
 	codePillarFailed = 5
 )
 
+// maxRunDepth ends a state that applies its own SLS, which the lock lets through. The nested returns still fit in a message.
+const maxRunDepth = 50
+
 // settings are what the functions of this module have in common.
 type settings struct {
 	test, queue, stateEvents value.Value
@@ -49,6 +52,9 @@ type session struct {
 
 // inSession waits for the turn to run states, or returns what is in the way. Then it prepares a session for work.
 func inSession(ctx context.Context, env *module.Env, set settings, work func(*session) (value.Value, error)) (ret value.Value, err error) {
+	if env.RunDepth >= maxRunDepth {
+		return nil, module.Errorf("State runs that start state runs exceed the limit of %d levels; does a state apply its own SLS?", maxRunDepth)
+	}
 	release, conflicts, err := takeTurn(ctx, env, set.queue, set.kwargs.GetBool("concurrent"))
 	if err != nil {
 		return nil, err
@@ -58,6 +64,7 @@ func inSession(ctx context.Context, env *module.Env, set settings, work func(*se
 		return s.refuse(conflicts)
 	}
 	defer release()
+	s.env.RunDepth++
 	if metrics.Enabled(env.Config) && !set.onlyShows && !set.kwargs.GetBool("mock") && !isDryRun(ctx, env, set) {
 		defer func(started time.Time) { metrics.NoteStateRun(env, started, ret) }(time.Now())
 	}
