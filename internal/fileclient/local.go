@@ -156,6 +156,9 @@ func (l *Local) Stat(ctx context.Context, saltenv, name string) (module.FileInfo
 	return module.FileInfo{Hash: hash, HashType: l.hashType, Mode: info.Mode(), Size: info.Size()}, err
 }
 
+// Forget has nothing to drop.
+func (l *Local) Forget() {}
+
 // Envs returns the environments, sorted.
 func (l *Local) Envs(context.Context) ([]string, error) {
 	return slices.Sorted(slices.Values(value.Strings(value.NewList(l.roots.Keys()...)))), nil

@@ -22,7 +22,7 @@ const downloadTries = 3
 
 var errHashMismatch = errors.New("its content does not match the hash that the master gave")
 
-// Remote reads the master's file server. It asks each question once, so it should live for one job.
+// Remote reads the master's file server. It asks each question once until Forget, so it should live for one job.
 type Remote struct {
 	master   module.Master
 	cachedir string
@@ -36,6 +36,9 @@ type question struct{ cmd, saltenv, path string }
 func NewRemote(master module.Master, cfg *config.Config) *Remote {
 	return &Remote{master: master, cachedir: cfg.Str("cachedir")}
 }
+
+// Forget has each question asked again.
+func (r *Remote) Forget() { r.answers.Clear() }
 
 // Stat describes a file. A back end that knows no mode or size, such as gitfs, leaves them zero.
 func (r *Remote) Stat(ctx context.Context, saltenv, name string) (module.FileInfo, error) {

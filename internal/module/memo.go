@@ -17,6 +17,9 @@ func (m *Memo) Store(key, v any) { m.values.Store(key, v) }
 // Forget drops the value under key.
 func (m *Memo) Forget(key any) { m.values.Delete(key) }
 
+// Clear drops every value.
+func (m *Memo) Clear() { m.values.Clear() }
+
 // Remember returns the value under key, and calls compute if there is none. An error is not remembered.
 func Remember[T any](m *Memo, key any, compute func() (T, error)) (T, error) {
 	if known, ok := m.values.Load(key); ok {

@@ -22,6 +22,8 @@ type Files interface {
 	// Symlinks maps each link under prefix to its target.
 	Symlinks(ctx context.Context, saltenv, prefix string) (map[string]string, error)
 	Envs(ctx context.Context) ([]string, error)
+	// Forget drops what is known of the server's files, since they may have changed.
+	Forget()
 }
 
 // FileInfo describes a file on the file server.

@@ -165,7 +165,7 @@ func (r *rendering) load(ctx context.Context, name string) (*jinja.Template, err
 	setTemplateVariables(r.globals, name, dir)
 
 	label := "salt://" + file
-	local, err := r.fetch(ctx, file)
+	local, err := cmp.Or(r.src.Files, r.env.Files).Cache(ctx, r.saltenv, file)
 	if errors.Is(err, fs.ErrNotExist) {
 		// Salt also takes the absolute path of a local file.
 		if info, statErr := os.Stat(name); !path.IsAbs(name) || statErr != nil || !info.Mode().IsRegular() {
@@ -187,27 +187,6 @@ func (r *rendering) load(ctx context.Context, name string) (*jinja.Template, err
 		return nil, err
 	}
 	return r.parse(label, text)
-}
-
-type fetchKey struct {
-	files         module.Files
-	saltenv, path string
-}
-
-// fetch asks the file server once per job, since every SLS of a formula imports the same few files.
-func (r *rendering) fetch(ctx context.Context, file string) (string, error) {
-	files := cmp.Or(r.src.Files, r.env.Files)
-	key := fetchKey{files, r.saltenv, file}
-	if known, ok := r.env.Memo.Load(key); ok {
-		if _, err := os.Stat(known.(string)); err == nil {
-			return known.(string), nil
-		}
-	}
-	local, err := files.Cache(ctx, r.saltenv, file)
-	if err == nil {
-		r.env.Memo.Store(key, local)
-	}
-	return local, err
 }
 
 type parseKey struct {

@@ -28,6 +28,7 @@ func TestTheDaemon(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, *lab.Master){
 		"refresh":             testRefresh,
 		"salt-call":           testSaltCall,
+		"edits within a run":  testEditsWithinARun,
 		"background":          testBackground,
 		"user":                testUser,
 		"priv":                testPriv,
@@ -76,6 +77,26 @@ func testSaltCall(t *testing.T, master *lab.Master) {
 	}
 	if load := master.WaitForEvent(t, "salt/job/*/ret/caller").Data; load.GetStr("fun") != "state.apply" || len(load.GetStr("jid")) != 20 {
 		t.Errorf("the master was told %s", value.Repr(load))
+	}
+}
+
+func testEditsWithinARun(t *testing.T, master *lab.Master) {
+	m := newMinion(t, master, "editor", nil)
+	master.WriteState(t, "edits/file", "first")
+	// onlyif runs before each attempt, and is not a change.
+	master.WriteState(t, "edits/init.sls", fmt.Sprintf(`
+%[1]s/before: {file.managed: [source: salt://edits/file]}
+printf second >%[2]s/file: cmd.run
+%[1]s/after: {file.managed: [source: salt://edits/file]}
+%[1]s/awaited:
+  file.managed:
+    - source: salt://edits/late
+    - retry: {attempts: 2, interval: 0}
+    - onlyif: if [ -e %[1]s/tried ]; then printf late >%[2]s/late; else touch %[1]s/tried; fi
+`, m.Root, filepath.Join(master.Root, "states", "edits")))
+	output, _ := m.Run("salt-call", "state.apply", "edits")
+	if got := []string{m.Read("before"), m.Read("after"), m.Read("awaited")}; !slices.Equal(got, []string{"first", "second", "late"}) {
+		t.Errorf("the files hold %q:\n%s", got, output)
 	}
 }
 

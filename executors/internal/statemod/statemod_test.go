@@ -51,6 +51,8 @@ func (m *machine) Request(_ context.Context, cmd string, _ *value.Dict) (value.V
 
 func (m *machine) Envs(context.Context) ([]string, error) { return []string{"base"}, nil }
 
+func (m *machine) Forget() {}
+
 func (m *machine) Cache(_ context.Context, _, name string) (string, error) {
 	if _, err := os.Stat(filepath.Join(m.dir, name)); err != nil {
 		return "", fs.ErrNotExist

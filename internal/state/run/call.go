@@ -47,6 +47,9 @@ func attempt(ctx context.Context, env *module.Env, mock bool) *value.Dict {
 	if err != nil {
 		result = exceptionResult(low, err)
 	}
+	if changed(result) && !env.Test {
+		env.Files.Forget() // the change may be to the master's tree, as when a master manages itself
+	}
 	if low.GetBool("no_log") {
 		result.Set("comment", masked(result.Get("comment")))
 		result.Set("changes", masked(result.Get("changes")))

@@ -64,6 +64,7 @@ func withRetries(ctx context.Context, env *module.Env, try func() *value.Dict) *
 		earlier := result
 		history += fmt.Sprintf("Attempt %d: Returned a result of \"%s\", with the following comment: \"%s\"\n",
 			made, value.String(earlier.Get("result")), commentOf(earlier))
+		env.Files.Forget() // the state may be waiting for a file on the master
 		result = try()
 		extendBack(result, earlier, pause)
 	}

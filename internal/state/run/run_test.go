@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"pinch/internal/config"
+	"pinch/internal/fileclient"
 	"pinch/internal/module"
 	"pinch/internal/msgpack"
 	"pinch/internal/state/compile"
@@ -72,6 +73,7 @@ func newWorld(t testing.TB, settings ...any) *world {
 	w.env = module.NewEnv(config.FromDict(opts),
 		[]module.Provider{{Name: "event", Funcs: func() []module.Func { return []module.Func{fireMaster} }}},
 		[]module.Provider{{Name: "fake", Funcs: func() []module.Func { return states }}})
+	w.env.Files = fileclient.NewLocal(value.NewDict(), w.env.Config)
 	w.env.Job.Set("jid", "1")
 	return w
 }
