@@ -9,7 +9,7 @@ import (
 
 // FuzzRewrite holds that a file is either refused with its line, or written with the same repositories and settings.
 func FuzzRewrite(f *testing.F) {
-	for _, seed := range []string{"a=1", "[a]\nb", "\ufeff# top\r\n[a]\r\nName: caf\xe9\r\n; c\r\nbaseurl=x\r\n  y\r\n\r\n[b]\n[a]\nkey=\n z"} {
+	for _, seed := range []string{"a=1", "[]\n[=\n ]0", "[a]\nb", "\ufeff# top\r\n[a]\r\nName: caf\xe9\r\n; c\r\nbaseurl=x\r\n  y\r\n\r\n[b]\n[a]\nkey=\n z"} {
 		f.Add(seed)
 	}
 	settings := func(file *File) string {

@@ -100,6 +100,8 @@ func (p *parser) read(raw string) error {
 			p.file.Repos.Set(id, value.NewDict())
 		}
 		p.section, p.key = p.file.Repos.GetDict(id), ""
+	case line[0] == '[':
+		return errors.New("a [section] lacks its closing bracket")
 	case p.section == nil:
 		return errors.New("a setting comes before the first [section]")
 	case separator <= 0:
