@@ -115,6 +115,7 @@ func FuzzUnmarshal(f *testing.F) {
 		data, _ := hex.DecodeString(c.hex)
 		f.Add(data)
 	}
+	f.Add([]byte("\x81" + strings.Repeat("\x91", 500) + "00")) // a key of tuples within tuples
 	f.Fuzz(func(t *testing.T, data []byte) {
 		v, err := Unmarshal(data)
 		if err != nil {

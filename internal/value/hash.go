@@ -35,16 +35,35 @@ func hashOf(v Value) (any, error) {
 		return timeHash(String(key)), nil
 	case Tuple:
 		var text strings.Builder
-		for _, item := range key {
-			hash, err := hashOf(item)
-			if err != nil {
-				return nil, err
-			}
-			fmt.Fprintf(&text, "%T:%#v,", hash, hash)
+		if err := spellTuple(&text, key); err != nil {
+			return nil, err
 		}
 		return tupleHash(text.String()), nil
 	case interface{ HashKey() Value }:
 		return hashOf(key.HashKey())
 	}
 	return nil, fmt.Errorf("unhashable type: '%s'", v.TypeName())
+}
+
+// spellTuple writes inner tuples in place. Quoting their hashes would double the backslashes at each level.
+func spellTuple(text *strings.Builder, tuple Tuple) error {
+	text.WriteByte('(')
+	for _, item := range tuple {
+		if keyed, ok := item.(interface{ HashKey() Value }); ok {
+			item = keyed.HashKey()
+		}
+		if inner, ok := item.(Tuple); ok {
+			if err := spellTuple(text, inner); err != nil {
+				return err
+			}
+			continue
+		}
+		hash, err := hashOf(item)
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(text, "%T:%#v,", hash, hash)
+	}
+	text.WriteByte(')')
+	return nil
 }
