@@ -4,6 +4,7 @@ import (
 	"errors"
 	"regexp"
 	"regexp/syntax"
+	"slices"
 	"strings"
 )
 
@@ -28,8 +29,12 @@ func valueMatcher(pattern string) (matcher, error) {
 func compileExtended(pattern string) (matcher, error) {
 	var problem string
 	// These are the parts that package regexp would read in another way: a bracket expression, an escape, and some repeats.
-	special := regexp.MustCompile(`(?s)\[\^?\]?(?:\[:[a-z]+:\]|[^\]])*\]|\\.|[+}]\?|\{,`)
+	special := regexp.MustCompile(`(?s)\[\^?\]?(?:\[:[a-z]+:\]|[^\]])*\]|(?:[$^]|\\[bB])[*+?{]|\\.|[+}]\?|\{,`)
 	re, err := regexp.Compile("(?s)" + special.ReplaceAllStringFunc(pattern, func(part string) string {
+		if repeatsAnchor(part) {
+			problem = "a repeat follows an anchor"
+			return ""
+		}
 		translated, ok := translate(part)
 		if !ok {
 			problem = "it has a back-reference, a collating element or a GNU extension that Pinch does not support"
@@ -43,6 +48,11 @@ func compileExtended(pattern string) (matcher, error) {
 		return nil, &Error{"git config", "error: invalid pattern: " + problem, InvalidPattern}
 	}
 	return re.MatchString, nil
+}
+
+// repeatsAnchor finds a mistake that git refuses. To package regexp, "^*" would select every value.
+func repeatsAnchor(part string) bool {
+	return slices.Contains([]string{"^", "$", `\b`, `\B`}, part[:len(part)-1])
 }
 
 func translate(part string) (translated string, ok bool) {

@@ -27,6 +27,7 @@ func TestValuePatternsSelectWhatGitSelects(t *testing.T) {
 	for _, pattern := range []string{
 		"a", "!a", "!", "^$", "^b", "a$", "a.b", `a\.b`, "^a+?b", "^a*?b", "^a{,2}b", "^a{2}", "^(a|b)$", `\d`, `[\d]`, `[\]`, "[]]", "[^]a]",
 		"[[:digit:]]", "^[[:alpha:].]+$", "[+?]", `x\+\?`, `^\w+$`, `\s`, `\bb`, `:\/\/.*\@`, "(", "[a", `a\`, "[[:none:]]",
+		"^*", "!^+a", "a$?", "^{1}a", `\b+a`, `\^*a`, "[^*]",
 	} {
 		out, code := config("--null", "--get-all", "a.b", pattern)
 		matches, err := valueMatcher(pattern)
