@@ -16,6 +16,8 @@ import (
 	"pinch/internal/textenc"
 )
 
+var errPipe = errors.New("a pipe cannot be edited")
+
 // File is a text file as it was read.
 type File struct {
 	Path string
@@ -129,7 +131,11 @@ func (f *File) Append(lines ...string) error {
 	return host.AppendFile(f.Path, data)
 }
 
+// encode returns the bytes to write. It refuses a pipe, where that would wait for a reader without end.
 func (f *File) encode(text string) ([]byte, error) {
+	if f.Exists() && f.info.Mode()&fs.ModeNamedPipe != 0 {
+		return nil, fmt.Errorf("%s: %w", f.Path, errPipe)
+	}
 	if f.codec == nil {
 		return []byte(text), nil
 	}
