@@ -23,7 +23,7 @@ type link struct {
 	// Each refresh replaces the pillar whole, so that jobs can read it without a lock.
 	pillar     atomic.Pointer[value.Dict]
 	refreshing sync.Mutex
-	// missed is nil unless the pillar is due for a refresh that did not happen.
+	// missed is nil unless the pillar is due for a refresh that has not happened yet.
 	missed atomic.Pointer[missedRefresh]
 
 	// ready says that we have its pillar and take its jobs, even if it is away at the moment.

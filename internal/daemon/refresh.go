@@ -19,6 +19,10 @@ func (d *Daemon) refreshGrains(ctx context.Context) error {
 
 // refreshPillars leaves a master that is away, or fails, to be asked when it is back.
 func (d *Daemon) refreshPillars(ctx context.Context, cleanCache bool) error {
+	// All are marked first, so that a master that becomes ready just now catches up.
+	for _, l := range d.links {
+		l.missed.Store(&missedRefresh{passedBy: l.passedBy()})
+	}
 	asked := d.reachableLinks()
 	for _, l := range d.links {
 		if !slices.Contains(asked, l) {
