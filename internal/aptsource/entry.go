@@ -36,7 +36,7 @@ func ParseLine(line string) *Entry {
 	}
 	e.Types, words = words[:1], words[1:]
 	if words[0][0] == '[' {
-		e.options, words = strings.Fields(strings.Trim(words[0], "[]")), words[1:]
+		e.options, words = strings.Fields(strings.TrimSuffix(words[0][1:], "]")), words[1:]
 	}
 	if len(words) < 2 || !strings.Contains(words[0], ":") {
 		return nil
