@@ -135,7 +135,10 @@ func apply(t *testing.T, s *side, r *report) {
 
 	sls = writeTemplated(t, s, states, states)
 	s.run(t, "state.apply", sls)
-	r.add(s, "The same run with 200 templates", "ms", 0, median(5, func() float64 { return s.reapply(t, sls, states) }))
+	const what = "The same run with 200 templates"
+	s.addCPU(r, what, 0, 5, func() {
+		r.add(s, what, "ms", 0, median(5, func() float64 { return s.reapply(t, sls, states) }))
+	})
 }
 
 func call(t *testing.T, s *side, r *report) {

@@ -46,16 +46,24 @@ func measureFleet(t *testing.T, s *side, r *report, size int) {
 		return timeToAll("salt/job/"+s.master.Publish(t, lab.Job{Target: prefix + "*", Fun: "test.ping"})+"/ret/*", 0, began)
 	}
 
-	began := time.Now()
+	mastersCPU := cpuPer(tree(s.master.PID()), 1, func() {
+		began := time.Now()
+		for _, minion := range minions {
+			minion.launch(t)
+		}
+		r.add(s, what+"from launch to the last start event", "ms", 0, timeToAll("salt/minion/"+prefix+"*/start", 0, began))
+	})
+	var minionsCPU time.Duration
 	for _, minion := range minions {
-		minion.launch(t)
+		minionsCPU += minion.tree().cpu()
 	}
-	r.add(s, what+"from launch to the last start event", "ms", 0, timeToAll("salt/minion/"+prefix+"*/start", 0, began))
+	r.add(s, what+"CPU of all for that", "ms", 0, ms(minionsCPU))
+	r.add(s, what+"the master's CPU for that", "ms", 0, mastersCPU)
 	r.add(s, what+"a ping to all", "ms", 0, median(5, pingAll))
 
 	s.master.Stop(t)
 	signIns := len(s.master.Events("salt/auth"))
-	began = time.Now()
+	began := time.Now()
 	s.master.Start(t)
 	r.add(s, what+"from starting the master again to the last sign-in", "ms", 0, timeToAll("salt/auth", signIns, began))
 	pingAll()
