@@ -36,7 +36,11 @@ func ParseLine(line string) *Entry {
 	}
 	e.Types, words = words[:1], words[1:]
 	if words[0][0] == '[' {
-		e.options, words = strings.Fields(strings.TrimSuffix(words[0][1:], "]")), words[1:]
+		options, rest, _ := strings.Cut(words[0][1:], "]")
+		if rest != "" {
+			return nil
+		}
+		e.options, words = strings.Fields(options), words[1:]
 	}
 	if len(words) < 2 || !strings.Contains(words[0], ":") {
 		return nil

@@ -27,7 +27,7 @@ func linesOf(l *List) (lines string) {
 func FuzzEdit(f *testing.F) {
 	f.Add("# caf\xe9\r\ndeb [arch=a,b signed-by=/k x=y] http://a/ s main # c\r\n#deb-src cdrom:[a b]/ s/", false)
 	f.Add("# c\nTypes: deb deb-src\nURIs: http://a\nSuites: s\n# c\nSigned-By:\n a\n .\n b\n\n\nEnabled: no\nTypes: deb\nURIs: b:\nSuites: t", true)
-	f.Add("deb [ [0] : 0", false)
+	f.Add("deb [ [0] : 0\ndeb []\f0 : 0", false)
 	f.Fuzz(func(t *testing.T, text string, stanzas bool) {
 		path := map[bool]string{false: "a.list", true: "a.sources"}[stanzas]
 		list := listOf(path, text)
