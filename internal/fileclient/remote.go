@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -18,7 +19,12 @@ import (
 	"pinch/internal/value"
 )
 
-const downloadTries = 3
+const (
+	downloadTries = 3
+	// ballastSize is the unused memory held during a long download. It makes the collector wait for as much garbage;
+	// with a job's small heap it would otherwise run every other chunk, and return the pages to the kernel in between.
+	ballastSize = 16 << 20
+)
 
 var errHashMismatch = errors.New("its content does not match the hash that the master gave")
 
@@ -124,6 +130,9 @@ func (r *Remote) download(ctx context.Context, saltenv, clean string, info modul
 		return err
 	}
 	w = io.MultiWriter(w, hash)
+	if info.Size > ballastSize {
+		defer runtime.KeepAlive(make([]byte, ballastSize))
+	}
 	for offset := 0; hex.EncodeToString(hash.Sum(nil)) != info.Hash; {
 		fields := fileFields(saltenv, clean)
 		fields.Set("loc", offset)
