@@ -25,7 +25,7 @@ func (m *Minion) CompilePillar(ctx context.Context, env *module.Env, req module.
 		pillarenv = cmp.Or(req.Pillarenv, saltenv)
 	}
 	fields := value.DictOf(
-		"grains", env.Grains, "saltenv", noneIfEmpty(saltenv), "pillarenv", noneIfEmpty(pillarenv),
+		"grains", env.Grains, "saltenv", value.StrOrNone(saltenv), "pillarenv", value.StrOrNone(pillarenv),
 		"pillar_override", req.Override, "extra_minion_data", m.extraMinionData(),
 	)
 	if req.Ext.Len() > 0 {
@@ -50,11 +50,4 @@ func (m *Minion) extraMinionData() *value.Dict {
 		}
 	}
 	return extra
-}
-
-func noneIfEmpty(text string) value.Value {
-	if text == "" {
-		return value.None
-	}
-	return value.Str(text)
 }

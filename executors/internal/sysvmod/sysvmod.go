@@ -9,6 +9,7 @@ import (
 
 	"pinch/internal/glob"
 	"pinch/internal/module"
+	"pinch/internal/systool"
 	"pinch/internal/value"
 	"pinch/service"
 )
@@ -23,7 +24,7 @@ func Available(*module.Env) error {
 
 // AvailableOnRedHat is Available for that family alone, where Salt has another name for the module.
 func AvailableOnRedHat(env *module.Env) error {
-	if env.Grains.GetStr("os_family") != "RedHat" {
+	if systool.Family(env) != "RedHat" {
 		return errors.New("this host is not of Red Hat's family")
 	}
 	return Available(env)

@@ -58,7 +58,7 @@ func withRetries(ctx context.Context, env *module.Env, try func() *value.Dict) *
 	history := ""
 	for made := int64(1); made < policy.attempts && result.Get("result") != policy.until; made++ {
 		pause := time.Duration(policy.interval+rand.Int64N(max(policy.splay, 0)+1)) * time.Second
-		if poll.Sleep(ctx, pause.Seconds()) != nil {
+		if poll.Pause(ctx, pause) != nil {
 			break
 		}
 		earlier := result
