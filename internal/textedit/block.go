@@ -28,7 +28,7 @@ func (b Block) Apply(text string) (string, error) {
 			out.WriteString(line)
 		} else if at := strings.Index(line, b.End); at >= 0 {
 			inside, found = false, true
-			out.WriteString(b.body(line[at:], nextNewline(out.String()+text)))
+			out.WriteString(b.body(line[at:], nextNewline(out.String(), text)))
 		}
 	}
 	if inside {
@@ -37,12 +37,17 @@ func (b Block) Apply(text string) (string, error) {
 	if found {
 		return out.String(), nil
 	}
-	newline := nextNewline(text)
+	newline := nextNewline("", text)
 	return b.insert(text, b.Start+newline+b.body(b.End, newline))
 }
 
-// nextNewline returns the line ending that the next run will find in a file that starts with text.
-func nextNewline(text string) string { return Newline(Append(text)) }
+// nextNewline returns the line ending that the next run will find: that of what is kept so far, or else the text's.
+func nextNewline(kept, text string) string {
+	if strings.Contains(kept, "\n") {
+		return Newline(kept)
+	}
+	return Newline(Append(kept + text))
+}
 
 func (b Block) body(endLine, newline string) string {
 	content := strings.ReplaceAll(withLF(b.Content), "\n", newline)
