@@ -25,15 +25,20 @@ func serviceCommand(configDir string) string {
 	return windows.ComposeCommandLine([]string{Program(), "service", "-c", configDir})
 }
 
-// presentCommand returns "" if there is no such service.
-func presentCommand() (string, error) {
+// presentConfig returns an empty one if there is no such service.
+func presentConfig() (scm.Config, error) {
 	config, err := scm.QueryConfig(host.ServiceName)
 	if errors.Is(err, windows.ERROR_SERVICE_DOES_NOT_EXIST) {
-		return "", nil
+		return scm.Config{}, nil
 	} else if err != nil {
-		return "", fmt.Errorf("reading the service %s: %w", host.ServiceName, err)
+		return scm.Config{}, fmt.Errorf("reading the service %s: %w", host.ServiceName, err)
 	}
-	return config.CommandLine, nil
+	return config, nil
+}
+
+func presentCommand() (string, error) {
+	config, err := presentConfig()
+	return config.CommandLine, err
 }
 
 // serviceState is what a failed installation puts back. Its command is "" if there was no service.
@@ -44,12 +49,12 @@ type serviceState struct {
 }
 
 func presentService() (serviceState, error) {
-	if command, err := presentCommand(); command == "" {
+	config, err := presentConfig()
+	if config.CommandLine == "" {
 		return serviceState{}, err
 	}
-	config, configErr := scm.QueryConfig(host.ServiceName)
-	status, statusErr := scm.QueryStatus(host.ServiceName)
-	return serviceState{config.CommandLine, config.StartType, status.CurrentState != windows.SERVICE_STOPPED}, errors.Join(configErr, statusErr)
+	status, err := scm.QueryStatus(host.ServiceName)
+	return serviceState{config.CommandLine, config.StartType, status.CurrentState != windows.SERVICE_STOPPED}, err
 }
 
 // programOf returns the program of a service's command line, whose path may have spaces and yet no quotes.
